@@ -143,17 +143,23 @@ class Table:
         fields = self.fields[:position] + self.fields[position + 1 :]
         return replace(self, fields=fields, changes=tuple(changes))
 
-    def least_delay_seconds(self, time: str) -> int:
+    def times(self, name: str) -> list[datetime]:
+        """The values of that field, in the order in which rows bring them."""
+        position = [field.name for field in self.fields].index(name)
+        rows = (row for c in self.changes for row in (c.before, c.after) * (1 + c.is_repeated))
+        return [time for row in rows if row and isinstance(time := row[position], datetime)]
+
+    def least_delay_seconds(self, name: str) -> int:
         """The delay from which on a watermark on that field stays below every row."""
-        position = [field.name for field in self.fields].index(time)
         latest, delay = datetime.min, 0
-        for change in self.changes:
-            for row in filter(None, (change.before, change.after) * (1 + change.is_repeated)):
-                moment = row[position]
-                assert isinstance(moment, datetime)
-                delay = max(delay, (latest - moment) // timedelta(seconds=1) + 1)
-                latest = max(latest, moment)
+        for time in self.times(name):
+            delay = max(delay, (latest - time) // timedelta(seconds=1) + 1)
+            latest = max(latest, time)
         return delay
+
+    @property
+    def has_late_rows(self) -> bool:
+        return bool(self.rowtime and self.delay_seconds < self.least_delay_seconds(self.rowtime))
 
 
 @dataclass(frozen=True)
@@ -174,10 +180,7 @@ class Script:
 
     @property
     def has_late_rows(self) -> bool:
-        return not self.is_batch and any(
-            table.rowtime and table.delay_seconds < table.least_delay_seconds(table.rowtime)
-            for table in self.tables
-        )
+        return not self.is_batch and any(table.has_late_rows for table in self.tables)
 
 
 def items_of(query: Query) -> tuple[Item, ...]:

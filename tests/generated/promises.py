@@ -12,12 +12,14 @@
 """
 
 from dataclasses import dataclass
+from datetime import timedelta
 
 from batch_twin import knows_late_rows
 from model import Script, Source, nodes_of, tags_of
 
 MERGING = frozenset(["join", "set-operation", "subquery"])
 LATE_BY_PLAN = ["merged-time", "over"]  # As in Flink, an OVER that nobody reads drops no rows.
+SORTED_BY_PLAN = {"over", "temporal-join", "deduplicate"}  # Nor does it put versions in order.
 
 
 @dataclass(frozen=True)
@@ -39,18 +41,43 @@ def source_count(script: Script) -> int:
     return len(script.tables) + len(values)
 
 
+def may_part_sessions(script: Script) -> bool:
+    """Whether a watermark can stand a millisecond before a row that is yet to come.
+
+    It then closes a session that ends at the row's time, which the row would else have joined.
+    """
+    tags = tags_of(script)
+    if script.is_batch or "SESSION" not in tags:
+        return False
+    timed = [(table, table.times(table.rowtime)) for table in script.tables if table.rowtime]
+    just_ahead = {
+        time - timedelta(seconds=table.delay_seconds, milliseconds=-1)
+        for table, times in timed
+        for time in times
+    }
+    return "interval-join" in tags or any(not just_ahead.isdisjoint(times) for _, times in timed)
+
+
 def promises_of(script: Script) -> Promises:
     tags = tags_of(script)
     drops_rows = "event-time" in tags and script.has_late_rows
-    follows_plan = "plan-order" in tags or (drops_rows and not tags.isdisjoint(LATE_BY_PLAN))
+    parts_sessions = may_part_sessions(script)
+    follows_steps = parts_sessions and "merged-time" in tags  # Those of the watermark.
+    follows_plan = (
+        "plan-order" in tags
+        or follows_steps
+        or (drops_rows and not tags.isdisjoint(LATE_BY_PLAN))
+        or SORTED_BY_PLAN <= tags
+    )
     follows_clock = has_mini_batches(script)
     same_in_any_plan = not follows_plan
     return Promises(
         same_changelog=source_count(script) == 1 and not follows_clock,
-        same_table=not (follows_plan and follows_clock),
+        same_table=not (follows_plan and follows_clock)
+        and not (follows_steps and source_count(script) > 1),
         same_in_any_plan=same_in_any_plan,
         same_in_batch=same_in_any_plan
-        and not (script.is_batch or "stream-only" in tags)
+        and not (script.is_batch or "stream-only" in tags or parts_sessions)
         and (not drops_rows or knows_late_rows(script)),
     )
 

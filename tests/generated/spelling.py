@@ -60,6 +60,18 @@ def translated(text: str | None, node: Node) -> str:
     return text
 
 
+def with_offset(ending: str) -> str:
+    """Keeps SQLite from merging a query into the one around it.
+
+    It would sort before an inner LIMIT, and can lose an EXISTS on the padded side of a join.
+    """
+    return (
+        ending
+        if "OFFSET" in ending
+        else f"{ending}{' LIMIT -1' * ('LIMIT' not in ending)} OFFSET 0"
+    )
+
+
 def spell_select(select: Select, dialect: Dialect) -> str:
     words = ["SELECT DISTINCT" if select.is_distinct else "SELECT"]
     words.append(", ".join([spell(item, dialect) for item in select.items]))
@@ -70,8 +82,8 @@ def spell_select(select: Select, dialect: Dialect) -> str:
         words.append(f"\nGROUP BY {', '.join([spell(key, dialect) for key in select.group_by])}")
     if select.having:
         words.append(f"\nHAVING {spell(select.having, dialect)}")
-    if select.ending:
-        words.append(f"\n{select.ending}")
+    if ending := select.ending if dialect is Dialect.FLINK else with_offset(select.ending):
+        words.append(f"\n{ending}")
     return " ".join(words).replace(" \n", "\n")
 
 

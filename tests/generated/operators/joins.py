@@ -244,6 +244,8 @@ def version_in_force(history: Relation, versions: Relation) -> str:
 
 def temporal_join(context: Context, left: Relation, right: Relation) -> Relation | None:
     dice = context.dice
+    if left.may_update and any(t.has_late_rows for t in context.tables if t.name in left.tables):
+        return None  # As in Flink, a late retraction may meet another version than its row did.
     history = named(context, right)
     versions = versions_of(context, history) if left.rowtime else None
     keys = [column for column in left.columns if column in context.small]

@@ -27,7 +27,9 @@ DETAILS = [
 
 
 def with_detail(node: Node, old: str, new: str) -> Node:
-    """Leaves alone the windows whose lengths must divide each other."""
+    """Leaves alone windows whose lengths must divide each other, and calls that hide an order."""
+    if isinstance(node, Call) and "order-blind" in node.tags:
+        return node
     node = with_children(node, [with_detail(child, old, new) for child in children(node)])
     if isinstance(node, Select):
         return replace(node, ending=node.ending.replace(old, new))
