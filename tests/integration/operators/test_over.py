@@ -270,3 +270,14 @@ def test_large_frames_finish(sql, tmp_path):
 )
 def test_refusals(sql, tmp_path, call, window, message):
     assert message in sql(table(tmp_path, []) + select([call], window), status=1).stderr
+
+
+def test_an_unread_over_drops_no_late_row_even_below_a_ranking(sql, tmp_path):
+    (tmp_path / "t.csv").write_text("1,2024-01-01 00:00:09\n2,2024-01-01 00:00:01\n")
+    script = """
+        CREATE TABLE t (id INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts)
+        WITH ('connector' = 'filesystem', 'path' = 't.csv', 'format' = 'csv');
+        CREATE VIEW v AS SELECT id, LAG(id) OVER (ORDER BY ts) AS unread FROM t;
+        SELECT id FROM (SELECT id, ROW_NUMBER() OVER (ORDER BY id) AS place FROM v) WHERE place < 5;
+    """
+    assert final_table(sql, script) == Counter([("1",), ("2",)])
