@@ -6,7 +6,8 @@
 StcDescriptor *stc_descriptor(StcEnvironment *env, const char *connector) {
     ENV_ENTER(env, NULL);
     StcDescriptor *descriptor = ARENA_NEW(&env->arena, StcDescriptor);
-    *descriptor = (StcDescriptor){env, {AST_TABLE}, env_copy(env, connector, "the connector")};
+    *descriptor = (StcDescriptor){
+        env, {.subject.object = AST_TABLE}, env_copy(env, connector, "the connector")};
     return descriptor->connector ? descriptor : NULL;
 }
 
@@ -146,10 +147,10 @@ static bool create_table(StcEnvironment *env, const char *path, const StcDescrip
     AstCreate create;
     if (!env_owns(env, ENV_OF(descriptor), "the descriptor") ||
         !make_statement(descriptor, (FieldList){0}, &create) ||
-        !env_read_path(env, path, &create.path)) {
+        !env_read_path(env, path, &create.subject.path)) {
         return false;
     }
-    create.is_temporary = is_temporary;
+    create.subject.is_temporary = is_temporary;
     env_edit_catalog(env);
     return bind_create(&env->compiler, &create, &(PlanList){0});
 }

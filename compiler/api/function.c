@@ -11,13 +11,13 @@ static bool read_declaration(StcEnvironment *env, const char *sql, AstCreate *cr
     }
     const AstStatement *last = statements.count ? LIST_LAST(statements) : NULL;
     if (statements.count != 1 || last->kind != AST_STATEMENT_CREATE ||
-        last->create.object != AST_FUNCTION) {
+        last->create.subject.object != AST_FUNCTION) {
         diag_error(c, last ? last->span : (Span){0}, "the declaration must be one CREATE FUNCTION");
         return false;
     }
     *create = last->create;
     if (ast_function_has_body(create->function)) {
-        diag_error(c, create->path.span, "this declaration has a body of its own");
+        diag_error(c, create->subject.path.span, "this declaration has a body of its own");
         diag_hint(c, "leave it out, or run the statement with stc_execute_sql");
         return false;
     }
@@ -63,7 +63,7 @@ static HostFunction pointers_of(const StcFunction *function) {
 
 // Refuses each member that would otherwise be ignored.
 static bool check_members(Compiler *c, const AstCreate *create, const StcFunction *function) {
-    Span span = create->path.span;
+    Span span = create->subject.path.span;
     bool has_state = function->create || function->accumulate || function->retract ||
                      function->merge || function->result || function->state_size > 0;
     if (function->source) {

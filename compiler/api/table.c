@@ -81,7 +81,7 @@ StcTable *table_of_query(StcEnvironment *env, const AstQuery *query) {
 const CatalogEntry *table_declare_unnamed(StcEnvironment *env, const char *kind, AstCreate create) {
     Compiler *c = &env->compiler;
     const char *name = FORMAT(c, "*anonymous_%s$%d*", kind, env->unnamed_count + 1);
-    create.path = path_of_name(c, name);
+    create.subject.path = path_of_name(c, name);
     const Table *table = bind_table_definition(c, &create, NULL);
     if (!table) {
         return NULL;
@@ -163,7 +163,7 @@ StcTable *stc_sql_query(StcEnvironment *env, const char *sql) {
 static bool create_view(StcEnvironment *env, AstPath path, const StcTable *table) {
     Compiler *c = &env->compiler;
     AstStatement statement = {AST_STATEMENT_CREATE, path.span,
-                              .create = {AST_VIEW, path, .is_temporary = true}};
+                              .create = {{AST_VIEW, path, .is_temporary = true}}};
     statement.create.query = table_query(table);
     const AstStatement *statements[] = {&statement};
     env_edit_catalog(env);

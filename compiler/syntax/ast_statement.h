@@ -112,14 +112,19 @@ typedef struct AstFunction {
 
 typedef enum { AST_CREATE_ONLY, AST_CREATE_OR_REPLACE, AST_REPLACE_ONLY } AstCreateMode;
 
-// Each field after `options` names the objects that can have it.
-typedef struct AstCreate {
+// What CREATE, ALTER or DROP names.
+typedef struct AstSubject {
     AstObjectKind object;
     AstPath path;
-    AstCreateMode mode;
     bool is_temporary;
-    bool is_system; // TEMPORARY SYSTEM FUNCTION.
-    bool if_not_exists;
+    bool is_system;      // TEMPORARY SYSTEM FUNCTION.
+    bool is_conditional; // IF EXISTS, or for CREATE, IF NOT EXISTS.
+} AstSubject;
+
+// Each field after `options` names the objects that can have it.
+typedef struct AstCreate {
+    AstSubject subject;
+    AstCreateMode mode;
     const char *comment;
     AstOptionList options;
     AstSchema schema;                 // Table.
@@ -151,12 +156,8 @@ typedef enum {
 } AstAlterKind;
 
 typedef struct AstAlter {
-    AstObjectKind object;
-    AstPath path;
+    AstSubject subject;
     AstAlterKind kind;
-    bool if_exists;
-    bool is_temporary;
-    bool is_system;
     AstOptionList options;
     const char *text;
     AstPath new_path;
@@ -169,11 +170,7 @@ typedef struct AstAlter {
 } AstAlter;
 
 typedef struct AstDrop {
-    AstObjectKind object;
-    AstPath path;
-    bool is_temporary;
-    bool is_system;
-    bool if_exists;
+    AstSubject subject;
     bool is_cascade;     // Database.
     bool names_overload; // Function: only the one with `parameter_types` is meant.
     AstTypeList parameter_types;

@@ -167,7 +167,7 @@ static bool drop_distribution(Compiler *c, Draft *draft, Span span) {
 }
 
 static bool apply_change(Compiler *c, Draft *draft, const AstAlter *alter) {
-    Span span = alter->path.span;
+    Span span = alter->subject.path.span;
     switch (alter->kind) {
     case AST_ALTER_SET:
     case AST_ALTER_RESET: return bind_option_change(c, alter, "connector", &draft->table.options);
@@ -191,7 +191,7 @@ static bool apply_change(Compiler *c, Draft *draft, const AstAlter *alter) {
 }
 
 const Table *bind_table_change(Compiler *c, const Table *table, const AstAlter *alter) {
-    Draft draft = draft_of_table(c, alter->path.span, table);
+    Draft draft = draft_of_table(c, alter->subject.path.span, table);
     if (!apply_change(c, &draft, alter)) {
         return NULL;
     }

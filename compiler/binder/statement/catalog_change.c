@@ -37,15 +37,15 @@ static const View *bind_view_definition(Compiler *c, const char *name, const Ast
 
 // Adds the entry, unless it is to give way to one that exists. Returns the one that stands.
 static const CatalogEntry *add_entry(Compiler *c, const AstCreate *create, CatalogEntry entry) {
-    Span span = create->path.span;
+    Span span = create->subject.path.span;
     if (!entry.is_temporary && !catalog_require_database(c, span, entry.path.database)) {
         return NULL;
     }
     const CatalogEntry *old = catalog_find_exactly(c->catalog, entry.path, entry.is_temporary);
-    if (old && create->if_not_exists) {
+    if (old && create->subject.is_conditional) {
         return old;
     }
-    if (old && (create->mode == AST_CREATE_ONLY || object_of(old) != create->object)) {
+    if (old && (create->mode == AST_CREATE_ONLY || object_of(old) != create->subject.object)) {
         report_existing(c, span, object_of(old), entry.path.name);
         return NULL;
     }
@@ -60,8 +60,8 @@ static const CatalogEntry *add_entry(Compiler *c, const AstCreate *create, Catal
 }
 
 static bool create_view(Compiler *c, const AstCreate *create) {
-    CatalogEntry entry = {.is_temporary = create->is_temporary};
-    if (!bind_object_path(c, catalog_current(c->catalog), create->path, &entry.path)) {
+    CatalogEntry entry = {.is_temporary = create->subject.is_temporary};
+    if (!bind_object_path(c, catalog_current(c->catalog), create->subject.path, &entry.path)) {
         return false;
     }
     entry.view = bind_view_definition(c, entry.path.name, create->query, create->column_names,
@@ -77,14 +77,14 @@ static bool create_table(Compiler *c, const AstCreate *create, PlanList *sinks) 
     }
     ObjectPath path = {{table->catalog_name, table->database_name}, table->name};
     const CatalogEntry *entry =
-        add_entry(c, create, (CatalogEntry){path, create->is_temporary, table});
+        add_entry(c, create, (CatalogEntry){path, create->subject.is_temporary, table});
     if (!entry || !rows) {
         return entry != NULL;
     }
     if (entry->view) {
-        return report_existing(c, create->path.span, AST_VIEW, path.name);
+        return report_existing(c, create->subject.path.span, AST_VIEW, path.name);
     }
-    Plan *sink = bind_insert_by_name(c, create->path.span, entry->table, rows);
+    Plan *sink = bind_insert_by_name(c, create->subject.path.span, entry->table, rows);
     if (sink) {
         LIST_PUSH(c->arena, sinks, sink);
     }
@@ -92,7 +92,7 @@ static bool create_table(Compiler *c, const AstCreate *create, PlanList *sinks) 
 }
 
 bool bind_create(Compiler *c, const AstCreate *create, PlanList *sinks) {
-    switch (create->object) {
+    switch (create->subject.object) {
     case AST_CATALOG: return bind_create_catalog(c, create);
     case AST_DATABASE: return bind_create_database(c, create);
     case AST_TABLE: return create_table(c, create, sinks);
@@ -139,20 +139,20 @@ static bool change_entry(Compiler *c, CatalogEntry *entry, const AstAlter *alter
 }
 
 static bool alter_entry(Compiler *c, const AstAlter *alter) {
-    Span span = alter->path.span;
+    Span span = alter->subject.path.span;
     ObjectPath path;
-    if (!bind_object_path(c, catalog_current(c->catalog), alter->path, &path)) {
+    if (!bind_object_path(c, catalog_current(c->catalog), alter->subject.path, &path)) {
         return false;
     }
     const CatalogEntry *old = catalog_find(c->catalog, path);
-    if (alter->if_exists && (!old || old->is_temporary)) {
+    if (alter->subject.is_conditional && (!old || old->is_temporary)) {
         return true;
     }
     if (old && old->is_temporary) {
         return diag_error(c, span, "'%s' is temporary, so it cannot be altered", path.name);
     }
     old = catalog_require(c, span, path);
-    if (!old || !check_object(c, span, old, alter->object)) {
+    if (!old || !check_object(c, span, old, alter->subject.object)) {
         return false;
     }
     CatalogEntry changed = *old;
@@ -165,10 +165,10 @@ static bool alter_entry(Compiler *c, const AstAlter *alter) {
 }
 
 bool bind_alter(Compiler *c, const AstAlter *alter) {
-    switch (alter->object) {
+    switch (alter->subject.object) {
     case AST_CATALOG: return bind_alter_catalog(c, alter);
     case AST_DATABASE: // No statement shows its options, and nothing reads them.
-        return bind_database(c, alter->path, &(DatabasePath){0});
+        return bind_database(c, alter->subject.path, &(DatabasePath){0});
     case AST_TABLE:
     case AST_VIEW: return alter_entry(c, alter);
     case AST_FUNCTION: return bind_alter_function(c, alter);
@@ -177,32 +177,33 @@ bool bind_alter(Compiler *c, const AstAlter *alter) {
 }
 
 static bool drop_entry(Compiler *c, const AstDrop *drop) {
-    Span span = drop->path.span;
+    Span span = drop->subject.path.span;
     ObjectPath path;
-    if (!bind_object_path(c, catalog_current(c->catalog), drop->path, &path)) {
+    if (!bind_object_path(c, catalog_current(c->catalog), drop->subject.path, &path)) {
         return false;
     }
     const CatalogEntry *entry = catalog_find(c->catalog, path);
-    if (entry && entry->is_temporary && !drop->is_temporary && object_of(entry) == drop->object) {
+    if (entry && entry->is_temporary && !drop->subject.is_temporary &&
+        object_of(entry) == drop->subject.object) {
         return diag_error(c, span, "'%s' is temporary: write DROP TEMPORARY", path.name);
     }
-    entry = catalog_find_exactly(c->catalog, path, drop->is_temporary);
-    if (entry && object_of(entry) == drop->object) {
+    entry = catalog_find_exactly(c->catalog, path, drop->subject.is_temporary);
+    if (entry && object_of(entry) == drop->subject.object) {
         catalog_drop(c->catalog, entry);
         return true;
     }
-    if (drop->if_exists) {
+    if (drop->subject.is_conditional) {
         return true;
     }
     entry = catalog_require(c, span, path);
-    if (entry && check_object(c, span, entry, drop->object)) {
+    if (entry && check_object(c, span, entry, drop->subject.object)) {
         diag_error(c, span, "'%s' is not temporary", path.name);
     }
     return false;
 }
 
 bool bind_drop(Compiler *c, const AstDrop *drop) {
-    switch (drop->object) {
+    switch (drop->subject.object) {
     case AST_CATALOG: return bind_drop_catalog(c, drop);
     case AST_DATABASE: return bind_drop_database(c, drop);
     case AST_TABLE:

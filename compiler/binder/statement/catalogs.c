@@ -23,23 +23,23 @@ static bool add_catalog(Compiler *c, Span span, CatalogDefinition definition) {
 }
 
 bool bind_create_catalog(Compiler *c, const AstCreate *create) {
-    const char *name = bind_catalog_name(c, create->path);
+    const char *name = bind_catalog_name(c, create->subject.path);
     if (!name) {
         return false;
     }
     if (catalog_find_catalog(c->catalog, name)) {
-        return create->if_not_exists ||
-               diag_error(c, create->path.span, "catalog '%s' already exists", name);
+        return create->subject.is_conditional ||
+               diag_error(c, create->subject.path.span, "catalog '%s' already exists", name);
     }
     OptionList options = bind_options(c, (OptionList){0}, create->options);
-    return add_catalog(c, create->path.span,
+    return add_catalog(c, create->subject.path.span,
                        (CatalogDefinition){name, .comment = create->comment, .options = options});
 }
 
 // As in Flink, the catalog is made anew, and so loses what it held.
 bool bind_alter_catalog(Compiler *c, const AstAlter *alter) {
-    Span span = alter->path.span;
-    const CatalogDefinition *old = bind_catalog(c, alter->path);
+    Span span = alter->subject.path.span;
+    const CatalogDefinition *old = bind_catalog(c, alter->subject.path);
     if (!old) {
         return false;
     }
@@ -57,15 +57,15 @@ bool bind_alter_catalog(Compiler *c, const AstAlter *alter) {
 }
 
 bool bind_drop_catalog(Compiler *c, const AstDrop *drop) {
-    const char *name = bind_catalog_name(c, drop->path);
-    if (name && drop->if_exists && !catalog_find_catalog(c->catalog, name)) {
+    const char *name = bind_catalog_name(c, drop->subject.path);
+    if (name && drop->subject.is_conditional && !catalog_find_catalog(c->catalog, name)) {
         return true;
     }
-    if (!name || !catalog_require_catalog(c, drop->path.span, name)) {
+    if (!name || !catalog_require_catalog(c, drop->subject.path.span, name)) {
         return false;
     }
     if (strcmp(name, catalog_current(c->catalog).catalog) == 0) {
-        return diag_error(c, drop->path.span, "catalog '%s' is in use", name);
+        return diag_error(c, drop->subject.path.span, "catalog '%s' is in use", name);
     }
     catalog_drop_catalog(c->catalog, name);
     return true;
@@ -74,14 +74,14 @@ bool bind_drop_catalog(Compiler *c, const AstDrop *drop) {
 // ---- Databases
 
 bool bind_create_database(Compiler *c, const AstCreate *create) {
-    Span span = create->path.span;
+    Span span = create->subject.path.span;
     DatabasePath path;
-    if (!bind_database_path(c, create->path, &path) ||
+    if (!bind_database_path(c, create->subject.path, &path) ||
         !catalog_require_catalog(c, span, path.catalog)) {
         return false;
     }
     if (catalog_has_database(c->catalog, path)) {
-        return create->if_not_exists ||
+        return create->subject.is_conditional ||
                diag_error(c, span, "database '%s' already exists", path.name);
     }
     catalog_add_database(c, path);
@@ -89,13 +89,13 @@ bool bind_create_database(Compiler *c, const AstCreate *create) {
 }
 
 bool bind_drop_database(Compiler *c, const AstDrop *drop) {
-    Span span = drop->path.span;
+    Span span = drop->subject.path.span;
     DatabasePath path;
-    if (!bind_database_path(c, drop->path, &path)) {
+    if (!bind_database_path(c, drop->subject.path, &path)) {
         return false;
     }
     if (!catalog_has_database(c->catalog, path)) {
-        return drop->if_exists || catalog_require_database(c, span, path);
+        return drop->subject.is_conditional || catalog_require_database(c, span, path);
     }
     if (catalog_same_database(path, catalog_current(c->catalog))) {
         return diag_error(c, span, "database '%s' is in use", path.name);

@@ -169,10 +169,10 @@ static bool add_partition_keys(Compiler *c, Draft *draft, AstNameList keys) {
 
 const Table *bind_table_definition(Compiler *c, const AstCreate *create, const Plan *rows) {
     ObjectPath path;
-    if (!bind_object_path(c, catalog_current(c->catalog), create->path, &path)) {
+    if (!bind_object_path(c, catalog_current(c->catalog), create->subject.path, &path)) {
         return NULL;
     }
-    Draft draft = {.table = {.span = create->path.span, .comment = create->comment}};
+    Draft draft = {.table = {.span = create->subject.path.span, .comment = create->comment}};
     draft_set_path(&draft, path);
     Inheritance inheritance = inheritance_of(create);
     const AstSchema *schema = &create->schema;

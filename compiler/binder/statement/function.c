@@ -15,13 +15,14 @@ static const char *const lifetime_words[] = {[LIFETIME_TEMPORARY_SYSTEM] = "TEMP
                                              [LIFETIME_PERMANENT] = ""};
 
 // Gives a copy of the entry that may be changed; it has no overloads if there is none.
-static bool open_entry(Compiler *c, AstPath written, bool is_temporary, bool is_system,
-                       FunctionEntry *entry) {
-    *entry = (FunctionEntry){.lifetime = is_temporary ? LIFETIME_TEMPORARY : LIFETIME_PERMANENT};
-    if (is_system) {
+static bool open_entry(Compiler *c, AstSubject subject, FunctionEntry *entry) {
+    AstPath written = subject.path;
+    *entry =
+        (FunctionEntry){.lifetime = subject.is_temporary ? LIFETIME_TEMPORARY : LIFETIME_PERMANENT};
+    if (subject.is_system) {
         entry->lifetime = LIFETIME_TEMPORARY_SYSTEM;
     }
-    if (is_system && written.parts.count > 1) {
+    if (subject.is_system && written.parts.count > 1) {
         return diag_error(c, written.span,
                           "a system function belongs to no database, so its name has one part");
     }
@@ -117,16 +118,17 @@ static UserFunction *new_function(Compiler *c, AstPath path) {
 }
 
 bool bind_create_function(Compiler *c, const AstCreate *create, const HostFunction *host) {
-    Span span = create->path.span;
-    UserFunction *function = new_function(c, create->path);
+    Span span = create->subject.path.span;
+    UserFunction *function = new_function(c, create->subject.path);
     FunctionEntry entry;
     if (!bind_function_definition(c, create->function, host, function) ||
-        !open_entry(c, create->path, create->is_temporary, create->is_system, &entry) ||
-        (!create->is_temporary && !catalog_require_database(c, span, entry.path.database))) {
+        !open_entry(c, create->subject, &entry) ||
+        (!create->subject.is_temporary &&
+         !catalog_require_database(c, span, entry.path.database))) {
         return false;
     }
     int position = find_overload(&entry, types_of_fields(c, function->arguments));
-    if (position != NO_OVERLOAD && create->if_not_exists) {
+    if (position != NO_OVERLOAD && create->subject.is_conditional) {
         return true;
     }
     if (position != NO_OVERLOAD && create->mode == AST_CREATE_ONLY) {
@@ -141,9 +143,9 @@ bool bind_create_function(Compiler *c, const AstCreate *create, const HostFuncti
 // Without a signature, the statement changes what it states and keeps the rest.
 bool bind_alter_function(Compiler *c, const AstAlter *alter) {
     const AstFunction *written = alter->function;
-    UserFunction *function = new_function(c, alter->path);
+    UserFunction *function = new_function(c, alter->subject.path);
     FunctionEntry entry;
-    if (!open_entry(c, alter->path, alter->is_temporary, alter->is_system, &entry)) {
+    if (!open_entry(c, alter->subject, &entry)) {
         return false;
     }
     if (written->has_signature ? !bind_function_definition(c, written, NULL, function)
@@ -155,25 +157,26 @@ bool bind_alter_function(Compiler *c, const AstAlter *alter) {
         position = find_overload(&entry, types_of_fields(c, function->arguments));
     }
     if (position == NO_OVERLOAD) {
-        return alter->if_exists || report_missing(c, "ALTER", alter->path, &entry);
+        return alter->subject.is_conditional ||
+               report_missing(c, "ALTER", alter->subject.path, &entry);
     }
     if (written->has_signature) {
         return install(c, &entry, position, function);
     }
     if (entry.overloads.count > 1) {
-        diag_error(c, alter->path.span, "function '%s' is overloaded, so ALTER needs a signature",
-                   function->name);
+        diag_error(c, alter->subject.path.span,
+                   "function '%s' is overloaded, so ALTER needs a signature", function->name);
         hint_overloads(c, &entry);
         return false;
     }
     *function = *entry.overloads.items[0];
-    function->span = alter->path.span;
+    function->span = alter->subject.path.span;
     return bind_function_change(c, written, function) && install(c, &entry, position, function);
 }
 
 bool bind_drop_function(Compiler *c, const AstDrop *drop) {
     FunctionEntry entry;
-    if (!open_entry(c, drop->path, drop->is_temporary, drop->is_system, &entry)) {
+    if (!open_entry(c, drop->subject, &entry)) {
         return false;
     }
     TypeList types = {0};
@@ -191,7 +194,8 @@ bool bind_drop_function(Compiler *c, const AstDrop *drop) {
         }
     }
     if (kept.count == entry.overloads.count) {
-        return drop->if_exists || report_missing(c, "DROP", drop->path, &entry);
+        return drop->subject.is_conditional ||
+               report_missing(c, "DROP", drop->subject.path, &entry);
     }
     entry.overloads = kept;
     catalog_put_function(c, entry);

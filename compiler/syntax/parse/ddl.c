@@ -1,13 +1,6 @@
 // CREATE, ALTER, DROP and USE.
 #include "compiler/syntax/parse/grammar.h"
 
-typedef struct Subject {
-    AstObjectKind object;
-    bool is_temporary;
-    bool is_system;
-    AstFunctionForm form;
-} Subject;
-
 static AstFunctionForm parse_function_form(Parser *p) {
     static const struct {
         const char *phrase;
@@ -25,26 +18,24 @@ static AstFunctionForm parse_function_form(Parser *p) {
     return AST_PLAIN;
 }
 
-static AstPath parse_subject_path(Parser *p, Subject subject) {
-    return subject.object == AST_FUNCTION ? parse_function_path(p) : parse_path(p);
-}
-
-// [TEMPORARY [SYSTEM]] TABLE, and the like.
-static Subject parse_subject(Parser *p) {
+// [TEMPORARY [SYSTEM]] TABLE [condition] name, and the like.
+static AstSubject parse_subject(Parser *p, const char *condition, AstFunctionForm *form) {
     // In the order of AstObjectKind.
     static const char *const OBJECTS[] = {"CATALOG", "DATABASE", "TABLE", "VIEW", "FUNCTION"};
     const Token *start = p->token;
-    Subject subject = {.is_temporary = parser_accept(p, "TEMPORARY")};
+    AstSubject subject = {.is_temporary = parser_accept(p, "TEMPORARY")};
     subject.is_system = subject.is_temporary && parser_accept(p, "SYSTEM");
     parser_refuse(p, "MATERIALIZED TABLE");
     parser_refuse(p, "MODEL");
-    subject.form = parse_function_form(p);
+    *form = parse_function_form(p);
     subject.object = (AstObjectKind)PARSER_EXPECT_ANY(p, OBJECTS);
     if ((subject.is_temporary && subject.object < AST_TABLE) ||
         (subject.is_system && subject.object != AST_FUNCTION)) {
         parser_error(p, parser_span(p, start), "a %s %s is not supported",
                      subject.is_system ? "TEMPORARY SYSTEM" : "TEMPORARY", OBJECTS[subject.object]);
     }
+    subject.is_conditional = parser_accept(p, condition);
+    subject.path = subject.object == AST_FUNCTION ? parse_function_path(p) : parse_path(p);
     return subject;
 }
 
@@ -66,17 +57,14 @@ void parse_create(Parser *p, AstStatement *statement) {
         create->mode = AST_CREATE_OR_REPLACE;
     }
     parser_refuse(p, "OR ALTER");
-    Subject subject = parse_subject(p);
-    if (create->mode != AST_CREATE_ONLY && subject.object != AST_TABLE &&
-        (create->mode == AST_REPLACE_ONLY || subject.object < AST_TABLE)) {
+    AstFunctionForm form;
+    create->subject = parse_subject(p, "IF NOT EXISTS", &form);
+    AstObjectKind object = create->subject.object;
+    if (create->mode != AST_CREATE_ONLY && object != AST_TABLE &&
+        (create->mode == AST_REPLACE_ONLY || object < AST_TABLE)) {
         parser_error(p, parser_span(p, start), "REPLACE is not supported for this kind of object");
     }
-    create->object = subject.object;
-    create->is_temporary = subject.is_temporary;
-    create->is_system = subject.is_system;
-    create->if_not_exists = parser_accept(p, "IF NOT EXISTS");
-    create->path = parse_subject_path(p, subject);
-    switch (create->object) {
+    switch (object) {
     case AST_CATALOG:
     case AST_DATABASE:
         create->comment = parse_optional_comment(p);
@@ -86,13 +74,13 @@ void parse_create(Parser *p, AstStatement *statement) {
         break;
     case AST_TABLE: parse_table_definition(p, create); break;
     case AST_VIEW: parse_view_definition(p, create); break;
-    case AST_FUNCTION: create->function = parse_function_definition(p, subject.form); break;
+    case AST_FUNCTION: create->function = parse_function_definition(p, form); break;
     }
 }
 
 // The changes that several kinds of object share.
 static bool parse_common_change(Parser *p, AstAlter *alter) {
-    AstObjectKind object = alter->object;
+    AstObjectKind object = alter->subject.object;
     if (object <= AST_TABLE && parser_accept(p, "SET")) {
         alter->kind = AST_ALTER_SET;
         alter->options = parse_options(p);
@@ -111,16 +99,12 @@ static bool parse_common_change(Parser *p, AstAlter *alter) {
 void parse_alter(Parser *p, AstStatement *statement) {
     AstAlter *alter = &statement->alter;
     parser_advance(p);
-    Subject subject = parse_subject(p);
-    alter->object = subject.object;
-    alter->is_temporary = subject.is_temporary;
-    alter->is_system = subject.is_system;
-    alter->if_exists = parser_accept(p, "IF EXISTS");
-    alter->path = parse_subject_path(p, subject);
+    AstFunctionForm form;
+    alter->subject = parse_subject(p, "IF EXISTS", &form);
     if (parse_common_change(p, alter)) {
         return;
     }
-    switch (alter->object) {
+    switch (alter->subject.object) {
     case AST_CATALOG:
         alter->kind = AST_ALTER_COMMENT;
         alter->text = parse_optional_comment(p);
@@ -137,7 +121,7 @@ void parse_alter(Parser *p, AstStatement *statement) {
         break;
     case AST_FUNCTION:
         alter->kind = AST_ALTER_FUNCTION;
-        alter->function = parse_function_definition(p, subject.form);
+        alter->function = parse_function_definition(p, form);
         break;
     }
 }
@@ -145,15 +129,11 @@ void parse_alter(Parser *p, AstStatement *statement) {
 void parse_drop(Parser *p, AstStatement *statement) {
     AstDrop *drop = &statement->drop;
     parser_advance(p);
-    Subject subject = parse_subject(p);
-    drop->object = subject.object;
-    drop->is_temporary = subject.is_temporary;
-    drop->is_system = subject.is_system;
-    drop->if_exists = parser_accept(p, "IF EXISTS");
-    drop->path = parse_subject_path(p, subject);
-    if (drop->object == AST_DATABASE) {
+    AstFunctionForm form;
+    drop->subject = parse_subject(p, "IF EXISTS", &form);
+    if (drop->subject.object == AST_DATABASE) {
         drop->is_cascade = !parser_accept(p, "RESTRICT") && parser_accept(p, "CASCADE");
-    } else if (drop->object == AST_FUNCTION && parser_at(p, "(")) {
+    } else if (drop->subject.object == AST_FUNCTION && parser_at(p, "(")) {
         drop->names_overload = true;
         drop->parameter_types = parse_parameter_types(p);
     }

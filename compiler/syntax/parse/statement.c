@@ -122,7 +122,7 @@ static AstNameList parse_explain_details(Parser *p) {
 
 static bool has_plan(const AstStatement *statement) {
     if (statement->kind == AST_STATEMENT_CREATE) {
-        return statement->create.object == AST_TABLE && statement->create.query;
+        return statement->create.subject.object == AST_TABLE && statement->create.query;
     }
     return statement->kind == AST_STATEMENT_QUERY || statement->kind == AST_STATEMENT_INSERT ||
            statement->kind == AST_STATEMENT_INSERT_SET;
