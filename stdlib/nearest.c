@@ -1,7 +1,7 @@
 // The nearest name by edit distance (optimal string alignment).
 #include "stdlib/nearest.h"
 
-#include "stdlib/min_max.h"
+#include <sys/param.h>
 
 #include <ctype.h>
 #include <limits.h>
@@ -34,10 +34,10 @@ static int edit_distance(const char *from, const char *to) {
         row[0] = i;
         for (int j = 1; j <= to_length; j++) {
             int replace = above[j - 1] + !same_letter(from[i - 1], to[j - 1]);
-            row[j] = std_min(replace, std_min(above[j], row[j - 1]) + 1);
+            row[j] = MIN(replace, MIN(above[j], row[j - 1]) + 1);
             if (i > 1 && j > 1 && same_letter(from[i - 1], to[j - 2]) &&
                 same_letter(from[i - 2], to[j - 1])) {
-                row[j] = std_min(row[j], two_above[j - 2] + 1);
+                row[j] = MIN(row[j], two_above[j - 2] + 1);
             }
         }
     }
@@ -46,7 +46,7 @@ static int edit_distance(const char *from, const char *to) {
 
 const char *std_nearest_name(const char *name, const char *const *candidates, int count) {
     int length = (int)strnlen(name, MAX_LENGTH);
-    int limit = std_min((length + 1) / 3, MAX_EDITS);
+    int limit = MIN((length + 1) / 3, MAX_EDITS);
     const char *nearest = NULL;
     for (int i = 0; i < count; i++) {
         int distance = candidates[i] ? edit_distance(name, candidates[i]) : INT_MAX;

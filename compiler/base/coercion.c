@@ -1,12 +1,12 @@
 #include "compiler/base/coercion.h"
 
-#include "stdlib/min_max.h"
 #include "stdlib/numbers/decimal.h"
+#include <sys/param.h>
 
 // Digits before the point come first, so past 38 digits the scale gives way.
 static const SqlType *common_decimal(Compiler *c, const SqlType *left, const SqlType *right) {
-    int32_t whole = std_max(type_digits(left) - left->scale, type_digits(right) - right->scale);
-    int32_t scale = std_max(left->scale, right->scale);
+    int32_t whole = MAX(type_digits(left) - left->scale, type_digits(right) - right->scale);
+    int32_t scale = MAX(left->scale, right->scale);
     if (whole + scale > STD_DECIMAL_MAX_PRECISION) {
         scale = STD_DECIMAL_MAX_PRECISION - whole;
     }
@@ -44,7 +44,7 @@ static const SqlType *common_ordered(Compiler *c, const SqlType *narrow, const S
     if (type_is_numeric(narrow) && type_is_numeric(wide)) {
         return common_number(c, narrow, wide);
     }
-    int32_t precision = std_max(narrow->precision, wide->precision);
+    int32_t precision = MAX(narrow->precision, wide->precision);
     if (type_is_text(narrow) && type_is_text(wide)) {
         return type_sized(c, SQL_VARCHAR, precision);
     }

@@ -73,12 +73,13 @@ static bool bind_explain(Compiler *c, Step *step, AstNameList details,
         return bind_statement(c, step, statement);
     }
     const AstCreate *create = &statement->create;
-    if (create->object != AST_TABLE || !create->query) {
+    if (create->subject.object != AST_TABLE || !create->query) {
         return diag_error(c, statement->span, "EXPLAIN needs a statement that reads rows");
     }
     Plan *rows = bind_query(c, environment_create(c), create->query);
     const Table *table = rows ? bind_table_definition(c, create, rows) : NULL;
-    return table && add_sink(c, step, bind_insert_by_name(c, create->path.span, table, rows));
+    return table &&
+           add_sink(c, step, bind_insert_by_name(c, create->subject.path.span, table, rows));
 }
 
 static bool bind_statement(Compiler *c, Step *step, const AstStatement *statement) {

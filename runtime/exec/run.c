@@ -4,7 +4,6 @@
 #include "runtime/exec/merge.h"
 #include "runtime/exec/resources.h"
 #include "runtime/options.h"
-#include "stdlib/min_max.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -17,7 +16,7 @@ static int count_copies(const RtRun *run, const RtStagePlan *plan) {
         return 1;
     }
     if (plan->layout && plan->inputs.items[0]->key_length != 0) {
-        return std_min(std_min(run->worker_count, (int)run->key_group_count), RT_MOST_SHARES);
+        return MIN(MIN(run->worker_count, (int)run->key_group_count), RT_MOST_SHARES);
     }
     return plan->decode && plan->endpoint ? run->worker_count : 1;
 }
@@ -132,7 +131,7 @@ static int count_workers(const RtStepPlan *step, const RtFlags *flags) {
     }
     int count = flags->threads ? flags->threads : step->threads;
     count = count ? count : rt_allowed_cores();
-    return std_min(count, RT_MOST_THREADS);
+    return MIN(count, RT_MOST_THREADS);
 }
 
 // 0 for none.

@@ -3,9 +3,9 @@
 // A real stands for the interval of numbers that round to it. Its shortest digits are found by
 // scaling that interval exactly to integers of about 18 digits, dropping digits for as long as an
 // integer is left inside, and taking the one nearest to the value.
-#include "stdlib/min_max.h"
 #include "stdlib/numbers/digits.h"
 #include "stdlib/numbers/number.h"
+#include <sys/param.h>
 
 #include <float.h>
 #include <math.h>
@@ -89,16 +89,16 @@ static Scaled scale_exactly(uint64_t value, int twos, int fives) {
     }
     Big big = {.limbs = {value}, .count = 1, .is_exact = true};
     for (int left = fives; left > 0; left -= 27) {
-        big_multiply(&big, power_of_five(std_min(left, 27)));
+        big_multiply(&big, power_of_five(MIN(left, 27)));
     }
     for (int left = twos; left > 0; left -= 63) {
-        big_multiply(&big, UINT64_C(1) << std_min(left, 63));
+        big_multiply(&big, UINT64_C(1) << MIN(left, 63));
     }
     for (int left = -fives; left > 0; left -= 27) {
-        big_divide(&big, power_of_five(std_min(left, 27)));
+        big_divide(&big, power_of_five(MIN(left, 27)));
     }
     for (int left = -twos; left > 0; left -= 63) {
-        big_divide(&big, UINT64_C(1) << std_min(left, 63));
+        big_divide(&big, UINT64_C(1) << MIN(left, 63));
     }
     return (Scaled){big.limbs[0], big.is_exact};
 }

@@ -1,7 +1,7 @@
 // The result types of arithmetic. Those of DECIMALs are Flink's, which follow SQL Server's.
 #include "compiler/binder/scalar/rules.h"
-#include "stdlib/min_max.h"
 #include "stdlib/numbers/decimal.h"
+#include <sys/param.h>
 
 enum { MIN_REDUCED_SCALE = 6 };
 
@@ -21,11 +21,11 @@ static Digits result_digits(BuiltinId operation, Digits left, Digits right) {
     }
     if (operation == BUILTIN_DIVIDE) {
         return (Digits){left.whole + right.scale,
-                        std_max(MIN_REDUCED_SCALE, left.scale + right.whole + right.scale + 1)};
+                        MAX(MIN_REDUCED_SCALE, left.scale + right.whole + right.scale + 1)};
     }
-    int32_t whole = operation == BUILTIN_MOD ? std_min(left.whole, right.whole)
-                                             : std_max(left.whole, right.whole) + 1;
-    return (Digits){whole, std_max(left.scale, right.scale)};
+    int32_t whole =
+        operation == BUILTIN_MOD ? MIN(left.whole, right.whole) : MAX(left.whole, right.whole) + 1;
+    return (Digits){whole, MAX(left.scale, right.scale)};
 }
 
 // Past 38 digits the scale gives way, down to 6. Beyond that a result may overflow, and be NULL.
@@ -33,9 +33,9 @@ static const Expr *bind_decimals(Compiler *c, Call call, const SqlType *left,
                                  const SqlType *right) {
     Digits digits = result_digits(call.function->id, digits_of(left), digits_of(right));
     int32_t room = STD_DECIMAL_MAX_PRECISION - digits.whole;
-    int32_t scale = std_min(digits.scale, std_max(room, MIN_REDUCED_SCALE));
+    int32_t scale = MIN(digits.scale, MAX(room, MIN_REDUCED_SCALE));
     call.is_nullable |= scale > room;
-    int32_t precision = std_min(digits.whole + scale, STD_DECIMAL_MAX_PRECISION);
+    int32_t precision = MIN(digits.whole + scale, STD_DECIMAL_MAX_PRECISION);
     return call_typed(c, &call, type_decimal(c, precision, scale));
 }
 
