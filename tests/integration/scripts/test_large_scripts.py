@@ -1,6 +1,7 @@
 """Long lists, which become tables, and long functions, which become pieces, give the same rows."""
 
 import random
+import re
 
 import pytest
 
@@ -101,3 +102,18 @@ def test_a_wide_row_passes_through_functions_in_pieces(sql, tmp_path):
         "llvm",
     )
     assert printed_cells(done.stdout) == [row, [*row[:-1], ""]]
+
+
+def test_a_setting_has_llvm_optimize_past_its_budget(stc):
+    """Unoptimized functions carry the attribute `optnone`, as do those that run once."""
+    columns = ", ".join(f"c{at} INT" for at in range(1300))
+    query = script(columns, ["*"])
+
+    def unoptimized_count(text):
+        module = stc("explain", "-e", text, "--emit", "llvm", timeout=300).stdout
+        groups = re.findall(r"^attributes (#\d+) = .* optnone ", module, re.M)
+        return sum(len(re.findall(rf"^define .* {group} ", module, re.M)) for group in groups)
+
+    assert unoptimized_count("SET 'stc.optimizer.all-code' = 'true';" + query) < unoptimized_count(
+        query
+    )
