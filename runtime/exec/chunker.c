@@ -1,16 +1,11 @@
 #include "runtime/exec/chunker.h"
 
-#include <stdatomic.h>
+#include "runtime/io.h"
+
 #include <stdlib.h>
 #include <sys/param.h>
 
 enum { LARGEST_KEPT_BYTES = 8 << 20 };
-
-typedef struct SharedSplit {
-    RtSplit split;
-    atomic_int references; // The chunker's while it reads the split, and one for each chunk.
-    atomic_bool is_begun;  // Some of it has been consumed.
-} SharedSplit;
 
 struct RtChunker {
     const RtEndpoint *endpoint;
@@ -18,109 +13,20 @@ struct RtChunker {
     void *source;
     size_t chunk_bytes;
     RtRead read;
-    SharedSplit *split; // NULL between splits.
-    RtBuffer tail;      // Read, but after the last line break of the last chunk.
-
-    // Of the split being settled.
-    RtBuffer unconsumed;
-    atomic_size_t unconsumed_size; // These two are also for the reading step.
-    atomic_size_t backlog_size;    // Of all that was handed over and is not consumed yet.
-    bool has_consumed;
-    bool is_mid_split;
-    int64_t line_count;
-    int64_t consumed_bytes;
-    int64_t head_bytes; // Those of its first records, from which the format learnt.
-    int64_t skipped_count;
+    RtSplit *split; // NULL between splits.
+    RtBuffer tail;  // Read, but after the last line break of the last chunk.
+    RtSettler settler;
 };
 
-static bool reserve(RtBuffer *buffer, size_t capacity, RtError *error) {
-    if (buffer->data && capacity <= buffer->capacity) {
-        return true;
-    }
-    char *old = buffer->data ? buffer->data - STD_PADDING : NULL;
-    capacity += capacity / 8;
-    char *memory = realloc(old, capacity + 2 * (size_t)STD_PADDING);
-    if (!memory) {
-        rt_error(error, "out of memory for input");
-        return false;
-    }
-    memset(memory, 0, STD_PADDING);
-    buffer->data = memory + STD_PADDING;
-    buffer->capacity = capacity;
-    return true;
-}
-
-static bool assign(RtBuffer *buffer, const char *data, size_t size, RtError *error) {
-    if (!reserve(buffer, size, error)) {
-        return false;
-    }
-    if (size > 0) {
-        memcpy(buffer->data, data, size);
-    }
-    buffer->size = size;
-    return true;
-}
-
-void rt_buffer_destroy(RtBuffer *buffer) {
-    free(buffer->data ? buffer->data - STD_PADDING : NULL);
-    *buffer = (RtBuffer){0};
-}
-
-static void release_split(SharedSplit *shared) {
-    if (shared && atomic_fetch_sub(&shared->references, 1) == 1) {
-        std_arena_destroy(&shared->split.arena);
-        free(shared);
-    }
-}
-
-void rt_piece_release(RtPiece *piece) {
-    release_split((SharedSplit *)piece->chunk.split);
-    piece->chunk = (RtChunk){0};
-    if (piece->loan) {
-        piece->loan->give_back(piece->loan);
-        piece->loan = NULL;
-    }
-}
-
-bool rt_piece_can_go_ahead(const RtPiece *piece) {
-    return piece->chunk.is_first || atomic_load(&((SharedSplit *)piece->chunk.split)->is_begun);
-}
-
-static void describe_split(void *argument) {
-    RtChunker *chunker = argument;
-    const RtRead *read = &chunker->read;
-    RtSplit *split = &chunker->split->split;
-    StdBytes *attributes = ARENA_ARRAY(&split->arena, StdBytes, read->attribute_count);
-    for (int i = 0; i < read->attribute_count; i++) {
-        StdBytes given = read->attributes[i];
-        if (given.data) {
-            attributes[i] = (StdBytes){
-                std_arena_copy(&split->arena, given.data, (size_t)given.length), given.length};
-        }
-    }
-    split->attributes = attributes;
-    split->name = std_arena_copy(&split->arena, read->split_name, strlen(read->split_name));
-}
-
 static bool begin_split(RtChunker *chunker, RtError *error) {
-    chunker->split = calloc(1, sizeof *chunker->split);
-    if (!chunker->split) {
-        rt_error(error, "out of memory for input");
-        return false;
-    }
-    StdFailure failure = {0};
-    atomic_init(&chunker->split->references, 1);
-    chunker->split->split.arena.failure = &failure;
-    bool described = std_failure_catch(&failure, describe_split, chunker);
-    chunker->split->split.arena.failure = NULL;
-    return described || rt_error(error, "%s", failure.message);
+    chunker->split = rt_split_create(&chunker->read, error);
+    return chunker->split != NULL;
 }
 
 RtChunker *rt_chunker_open(const RtEndpoint *endpoint, RtHost *host, size_t chunk_bytes,
                            RtError *error) {
-    RtChunker *chunker = calloc(1, sizeof *chunker);
+    RtChunker *chunker = rt_allocate(sizeof *chunker, error);
     if (!chunker) {
-        rt_out_of_memory(error);
         return NULL;
     }
     chunker->endpoint = endpoint;
@@ -137,9 +43,9 @@ RtChunker *rt_chunker_open(const RtEndpoint *endpoint, RtHost *host, size_t chun
 void rt_chunker_close(RtChunker *chunker) {
     if (chunker) {
         chunker->endpoint->source->close(chunker->source);
-        release_split(chunker->split);
+        rt_split_release(chunker->split);
         rt_buffer_destroy(&chunker->tail);
-        rt_buffer_destroy(&chunker->unconsumed);
+        rt_settler_destroy(&chunker->settler);
         free(chunker);
     }
 }
@@ -151,7 +57,7 @@ static bool cut_tail(RtChunker *chunker, RtBuffer *buffer, RtError *error) {
     size_t kept = line_break ? (size_t)(line_break + 1 - buffer->data) : buffer->size;
     size_t cut = buffer->size - kept;
     buffer->size = kept;
-    return assign(&chunker->tail, buffer->data + kept, cut, error);
+    return rt_buffer_assign(&chunker->tail, buffer->data + kept, cut, error);
 }
 
 static bool take_bytes(RtChunker *chunker, RtPiece *piece, bool is_last, RtError *error) {
@@ -167,7 +73,7 @@ static bool take_records(const RtRead *read, RtPiece *piece, bool is_last, RtErr
         return rt_error(error, "%s: a record is longer than the limit of %d MiB", read->split_name,
                         RT_LARGEST_RECORD_BYTES >> 20);
     }
-    return assign(&piece->buffer, read->records, read->size, error);
+    return rt_buffer_assign(&piece->buffer, read->records, read->size, error);
 }
 
 static void hand_over(RtChunker *chunker, RtPiece *piece, bool is_first, bool is_last) {
@@ -176,11 +82,11 @@ static void hand_over(RtChunker *chunker, RtPiece *piece, bool is_first, bool is
                              .size = (int32_t)piece->buffer.size,
                              .is_first = is_first,
                              .is_last = is_last,
-                             .split = &chunker->split->split};
+                             .split = chunker->split};
     if (is_last) {
         chunker->split = NULL;
     } else {
-        atomic_fetch_add(&chunker->split->references, 1);
+        rt_split_retain(chunker->split);
     }
 }
 
@@ -202,18 +108,17 @@ static RtReadStatus next_messages(RtChunker *chunker, RtPiece *piece, RtError *e
         (!chunker->split && !begin_split(chunker, error))) {
         return RT_READ_FAILED;
     }
-    atomic_store(&chunker->split->is_begun, true);
-    atomic_fetch_add(&chunker->split->references, 1);
+    rt_split_set_begun(chunker->split, true);
+    rt_split_retain(chunker->split);
     piece->is_full = rt_messages_size(read->messages) >= read->capacity;
-    piece->chunk = (RtChunk){.data = no_bytes + STD_PADDING,
-                             .split = &chunker->split->split,
-                             .messages = read->messages};
+    piece->chunk = (RtChunk){
+        .data = no_bytes + STD_PADDING, .split = chunker->split, .messages = read->messages};
     return RT_READ_DATA;
 }
 
 // Puts what it reads after the buffer's bytes, and does not count it among them.
 static RtReadStatus read_bytes(RtChunker *chunker, RtBuffer *buffer, RtError *error) {
-    if (!reserve(buffer, buffer->size + chunker->chunk_bytes, error)) {
+    if (!rt_buffer_reserve(buffer, buffer->size + chunker->chunk_bytes, error)) {
         return RT_READ_FAILED;
     }
     chunker->read = (RtRead){.buffer = buffer->data + buffer->size,
@@ -227,8 +132,8 @@ static RtReadStatus read_bytes(RtChunker *chunker, RtBuffer *buffer, RtError *er
 // chunks grow with it, but never so far that it could pass its limit unnoticed.
 static size_t wanted_size(const RtChunker *chunker) {
     enum { LONG_RECORD_BYTES = 1 << 20 };
-    size_t unfinished = chunker->split ? atomic_load(&chunker->unconsumed_size) : 0;
-    size_t backlog = atomic_load(&chunker->backlog_size);
+    size_t unfinished = chunker->split ? atomic_load(&chunker->settler.unconsumed_size) : 0;
+    size_t backlog = atomic_load(&chunker->settler.backlog_size);
     return unfinished > LONG_RECORD_BYTES && backlog < RT_LARGEST_RECORD_BYTES
                ? MIN(unfinished, RT_LARGEST_RECORD_BYTES - backlog)
                : 0;
@@ -261,7 +166,7 @@ RtReadStatus rt_chunker_next(RtChunker *chunker, RtPiece *piece, RtError *error)
     if (buffer->capacity > (2 * chunker->chunk_bytes) + LARGEST_KEPT_BYTES) {
         rt_buffer_destroy(buffer); // It held a long record, as every other piece may come to.
     }
-    if (!assign(buffer, chunker->tail.data, chunker->tail.size, error)) {
+    if (!rt_buffer_assign(buffer, chunker->tail.data, chunker->tail.size, error)) {
         return RT_READ_FAILED;
     }
     RtRead *read = &chunker->read;
@@ -279,7 +184,7 @@ RtReadStatus rt_chunker_next(RtChunker *chunker, RtPiece *piece, RtError *error)
                         : take_bytes(chunker, piece, is_last, error))) {
         return RT_READ_FAILED;
     }
-    atomic_fetch_add(&chunker->backlog_size, buffer->size);
+    atomic_fetch_add(&chunker->settler.backlog_size, buffer->size);
     hand_over(chunker, piece, is_first, is_last);
     return RT_READ_DATA;
 }
@@ -288,78 +193,8 @@ const RtRead *rt_chunker_wait(const RtChunker *chunker) {
     return &chunker->read;
 }
 
-bool rt_chunker_needs_mending(const RtChunker *chunker) {
-    return chunker->unconsumed.size > 0 || (chunker->is_mid_split && !chunker->has_consumed);
-}
-
-bool rt_chunker_mend(RtChunker *chunker, RtPiece *piece, RtError *error) {
-    RtBuffer *buffer = &piece->buffer;
-    size_t added = chunker->unconsumed.size;
-    if (!reserve(buffer, buffer->size + added, error)) {
-        return false;
-    }
-    memmove(buffer->data + added, buffer->data, buffer->size + STD_PADDING);
-    memcpy(buffer->data, chunker->unconsumed.data, added);
-    buffer->size += added;
-    piece->chunk = (RtChunk){.data = buffer->data,
-                             .size = (int32_t)buffer->size,
-                             .is_first = !chunker->has_consumed,
-                             .is_last = piece->chunk.is_last,
-                             .split = piece->chunk.split};
-    return true;
-}
-
-bool rt_chunker_settle(RtChunker *chunker, const RtChunk *chunk, RtError *error) {
-    chunker->skipped_count += chunk->skipped_count;
-    if (chunk->messages) {
-        return true;
-    }
-    size_t left = chunk->is_last ? 0 : (size_t)(chunk->size - chunk->consumed);
-    chunker->head_bytes = chunker->has_consumed ? chunker->head_bytes : chunk->consumed;
-    chunker->consumed_bytes = chunk->is_last ? 0 : chunker->consumed_bytes + chunk->consumed;
-    chunker->is_mid_split = !chunk->is_last;
-    chunker->has_consumed = !chunk->is_last && (chunker->has_consumed || chunk->consumed > 0);
-    chunker->line_count = chunk->is_last ? 0 : chunker->line_count + chunk->line_count;
-    atomic_store(&((SharedSplit *)chunk->split)->is_begun, chunker->has_consumed);
-    if (left > RT_LARGEST_RECORD_BYTES) {
-        return rt_error(error, "%s:%lld: a record is longer than the limit of %d MiB",
-                        chunk->split->name, (long long)chunker->line_count + 1,
-                        RT_LARGEST_RECORD_BYTES >> 20);
-    }
-    atomic_store(&chunker->unconsumed_size, left);
-    atomic_fetch_sub(&chunker->backlog_size, (size_t)chunk->size - left);
-    return assign(&chunker->unconsumed, chunk->data + chunk->consumed, left, error);
-}
-
-void rt_chunker_locate(const RtChunker *chunker, const RtChunk *chunk, RtError *error) {
-    if (chunk->error_place > 0 && chunk->is_binary) {
-        rt_error(error, "%s: %s", chunk->split->name, error->message);
-    }
-    if (chunk->error_place == 0 || chunk->is_binary) {
-        return;
-    }
-    RtError cause = *error;
-    if (chunk->messages) {
-        const RtPartitionNews *partition = &chunk->messages->partition;
-        rt_error(error, "topic '%s', partition %d, offset %lld: %s", partition->topic.data,
-                 partition->number,
-                 (long long)rt_message_at(chunk->messages, chunk->error_place - 1)->offset,
-                 cause.message);
-        return;
-    }
-    int64_t line = chunker->line_count + 1;
-    for (int32_t offset = 0; offset < chunk->error_place - 1; offset++) {
-        line += chunk->data[offset] == '\n';
-    }
-    rt_error(error, "%s:%lld: %s", chunk->split->name, (long long)line, cause.message);
-}
-
-int64_t rt_chunker_skipped_count(const RtChunker *chunker) {
-    return chunker->skipped_count;
-}
-
-RtChunkPlace rt_chunker_place(const RtChunker *chunker) {
-    return (RtChunkPlace){chunker->line_count + 1, chunker->consumed_bytes};
+RtSettler *rt_chunker_settler(RtChunker *chunker) {
+    return &chunker->settler;
 }
 
 // ---- Checkpoints
@@ -376,10 +211,11 @@ bool rt_chunker_save(const RtChunker *chunker, RtOutBuffer *saved, RtOutBuffer *
         rt_out_append_string(summary, "cannot be replayed");
         return true;
     }
-    rt_put_number(saved, chunker->consumed_bytes);
-    rt_put_number(saved, chunker->has_consumed ? chunker->head_bytes : 0);
-    rt_put_number(saved, chunker->line_count);
-    RtPosition position = {chunker->consumed_bytes, .saved = saved, .summary = summary};
+    const RtSettler *settler = &chunker->settler;
+    rt_put_number(saved, settler->consumed_bytes);
+    rt_put_number(saved, settler->has_consumed ? settler->head_bytes : 0);
+    rt_put_number(saved, settler->line_count);
+    RtPosition position = {settler->consumed_bytes, .saved = saved, .summary = summary};
     return type->save(chunker->source, &position, error);
 }
 
@@ -392,7 +228,7 @@ void rt_chunker_confirm(const RtChunker *chunker, bool is_over) {
 // Appends `size` bytes of a split that has been read before, and more only to end a whole record.
 static bool read_again(RtChunker *chunker, RtBuffer *buffer, size_t size, RtError *error) {
     size_t end = buffer->size + size;
-    if (!reserve(buffer, end, error)) {
+    if (!rt_buffer_reserve(buffer, end, error)) {
         return false;
     }
     for (RtRead *read = &chunker->read; buffer->size < end; buffer->size += read->size) {
@@ -404,7 +240,7 @@ static bool read_again(RtChunker *chunker, RtBuffer *buffer, size_t size, RtErro
                                      "its input is shorter than at the checkpoint");
         }
         if (read->records) {
-            if (!reserve(buffer, buffer->size + read->size, error)) {
+            if (!rt_buffer_reserve(buffer, buffer->size + read->size, error)) {
                 return false;
             }
             memcpy(buffer->data + buffer->size, read->records, read->size);
@@ -450,9 +286,11 @@ bool rt_chunker_restore(RtChunker *chunker, RtCursor *saved, RtPiece *head, RtEr
         return false;
     }
     hand_over(chunker, head, true, false);
-    chunker->has_consumed = chunker->is_mid_split = chunker->split->is_begun = true;
-    chunker->consumed_bytes = consumed_bytes;
-    chunker->head_bytes = head_bytes;
-    chunker->line_count = line_count;
+    rt_split_set_begun(chunker->split, true);
+    RtSettler *settler = &chunker->settler;
+    settler->has_consumed = settler->is_mid_split = true;
+    settler->consumed_bytes = consumed_bytes;
+    settler->head_bytes = head_bytes;
+    settler->line_count = line_count;
     return pass_over(chunker, consumed_bytes - head_bytes, error);
 }

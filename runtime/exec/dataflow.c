@@ -53,7 +53,7 @@ static void report_losses(const RtRun *run) {
         const RtSource *source = &run->sources.items[i];
         if (source->chunker) {
             report_count(run->host, source->plan->endpoint->name,
-                         rt_chunker_skipped_count(source->chunker),
+                         rt_chunker_settler(source->chunker)->skipped_count,
                          "skipped or changed by ignore-parse-errors");
         }
     }

@@ -91,7 +91,7 @@ static void locate_failure(RtRun *run, RtEpoch *epoch, int worker, RtError *erro
     RtChunk *chunk = &epoch->piece.chunk;
     do {
         *error = epoch->decoding_error;
-        rt_chunker_locate(epoch->source->chunker, chunk, error);
+        rt_settler_locate(rt_chunker_settler(epoch->source->chunker), chunk, error);
         if (!chunk->messages || chunk->error_place == 0) {
             return;
         }
@@ -116,12 +116,12 @@ static bool settle_partition(RtRun *run, RtEpoch *epoch, int worker, RtError *er
 }
 
 static bool settle_chunk(RtRun *run, RtEpoch *epoch, int worker, RtError *error) {
-    RtChunker *chunker = epoch->source->chunker;
-    epoch->place = rt_chunker_place(chunker);
-    if (rt_chunker_needs_mending(chunker)) {
+    RtSettler *settler = rt_chunker_settler(epoch->source->chunker);
+    epoch->place = rt_settler_place(settler);
+    if (rt_settler_needs_mending(settler)) {
         rt_output_reset(decoded(epoch));
         epoch->is_decoded = false;
-        if (!rt_chunker_mend(chunker, &epoch->piece, error)) {
+        if (!rt_settler_mend(settler, &epoch->piece, error)) {
             return false;
         }
     }
@@ -142,7 +142,7 @@ static bool settle_chunk(RtRun *run, RtEpoch *epoch, int worker, RtError *error)
     measure->bytes += messages ? (int64_t)rt_messages_size(messages) : epoch->piece.chunk.consumed;
     measure->busy_ns += epoch->read_ns;
     rt_source_note_progress(epoch->source, decoded(epoch));
-    return rt_chunker_settle(chunker, &epoch->piece.chunk, error);
+    return rt_settler_take(settler, &epoch->piece.chunk, error);
 }
 
 static bool end_source(RtRun *run, RtEpoch *epoch, int worker, RtError *error) {
