@@ -108,7 +108,11 @@ static int is_child(const struct dirent *entry) {
 }
 
 static int is_visible(const struct dirent *entry) {
-    return entry->d_name[0] != '.' && entry->d_name[0] != '_';
+    return !rt_name_is_hidden(entry->d_name);
+}
+
+static int is_visible_or_partition(const struct dirent *entry) {
+    return is_visible(entry) || (entry->d_type != DT_REG && strchr(entry->d_name, '='));
 }
 
 static bool walk_folder(RtWalk *walk);
@@ -137,10 +141,13 @@ static bool walk_entry(RtWalk *walk, size_t folder_length, const char *name) {
 
 static bool walk_folder(RtWalk *walk) {
     struct dirent **entries = NULL;
-    int count = scandir(walk->path.text, &entries, walk->visits_hidden ? is_child : is_visible,
-                        versionsort);
+    int (*is_visited)(const struct dirent *) = walk->visits_hidden ? is_child
+                                               : walk->visits_hidden_partitions
+                                                   ? is_visible_or_partition
+                                                   : is_visible;
+    int count = scandir(walk->path.text, &entries, is_visited, versionsort);
     size_t length = strlen(walk->path.text);
-    bool is_walked = count >= 0;
+    bool is_walked = count >= 0 || errno == ENOENT; // It was removed since it was found.
     for (int i = 0; i < count; i++) {
         is_walked = is_walked && walk_entry(walk, length, entries[i]->d_name);
         free(entries[i]);

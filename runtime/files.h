@@ -30,14 +30,19 @@ bool rt_file_read(RtHost *host, const char *path, RtOutBuffer *bytes);
 // Makes a file's bytes, or a folder's names, durable.
 bool rt_path_sync(RtHost *host, const char *path);
 
+static inline bool rt_name_is_hidden(const char *name) {
+    return *name == '.' || *name == '_';
+}
+
 typedef struct RtWalk {
     RtPath path; // Where to start; then the file being visited; after a failure, the culprit.
     bool follows_links; // Otherwise a link below the start is visited as a file.
     bool visits_hidden;
+    bool visits_hidden_partitions; // Names such as _day=1.
     bool (*visit)(void *argument, const char *path, const struct stat *status);
     void *argument;
 } RtWalk;
 
-// Visits the file at the path, or the files below it. Those under a name that starts with '.' or
-// '_' are hidden. Names come in order, with their digits compared as numbers.
+// Visits the file at the path, or the files below it. Names come in order, with their digits
+// compared as numbers.
 bool rt_folder_walk(RtWalk *walk);

@@ -1,5 +1,5 @@
 // Runs the generated code that tells from a split's attributes whether any of its rows can be
-// wanted, so that a source need not open the others.
+// wanted, so that a source need not open the others, or whether an overwrite replaces them.
 #pragma once
 #include "runtime/connector.h"
 

@@ -119,8 +119,9 @@ void connector_lower_decoding(Pipeline *p, const Plan *scan, IrValue chunk);
 // Casts a record's metadata to the type of its column.
 SqlValue connector_convert_metadata(const Lowering *l, SqlValue value, const Column *column);
 
-// Generates the scan's partition filter, if it has one, as the endpoint's test of splits.
-void connector_declare_partition_filter(const Declaration *d, const Plan *scan);
+// Generates a condition on the partition columns, unless it is NULL, as the test of splits.
+void connector_declare_partition_filter(const Declaration *d, const Table *table,
+                                        const Expr *filter);
 
 // The value that a sink's row has for a stored column of its table.
 SqlValue connector_stored_value(const Table *table, const Row *row, int column);

@@ -145,22 +145,24 @@ void connector_lower_decoding(Pipeline *p, const Plan *scan, IrValue chunk) {
 }
 
 // The filter's columns are the partition keys, and only those that it reads are converted.
-static IrValue lower_partition_filter(const Lowering *l, const PlanScan *scan, IrValue attributes) {
-    IntList keys = scan->table->partition_keys;
+static IrValue lower_partition_filter(const Lowering *l, const Table *table, const Expr *filter,
+                                      IrValue attributes) {
+    IntList keys = table->partition_keys;
     bool *is_used = ARENA_ARRAY(l->c->arena, bool, keys.count);
-    expr_mark_columns(scan->partition_filter, is_used);
+    expr_mark_columns(filter, is_used);
     Row row = {.kind = ir_i32(RT_INSERT)};
     for (int i = 0; i < keys.count; i++) {
-        const Column *column = &scan->table->columns.items[keys.items[i]];
+        const Column *column = &table->columns.items[keys.items[i]];
         LIST_PUSH(l->c->arena, &row.values,
                   is_used[i] ? lower_partition_value(l, attributes, column, i)
                              : value_null(column->type));
     }
-    return value_is_true(l, lower_expr(l, scan->partition_filter, &row));
+    return value_is_true(l, lower_expr(l, filter, &row));
 }
 
-void connector_declare_partition_filter(const Declaration *d, const Plan *scan) {
-    if (!scan->scan.partition_filter) {
+void connector_declare_partition_filter(const Declaration *d, const Table *table,
+                                        const Expr *filter) {
+    if (!filter) {
         return;
     }
     StageCode code = {.module = ir_module_of(d->ir)};
@@ -168,7 +170,7 @@ void connector_declare_partition_filter(const Declaration *d, const Plan *scan) 
                                       IR_VOID, NULL, 0);
     code.open = open.ir;
     Lowering test = lowering_function(&open, "partitions_test", IR_I32, (IrType[]){IR_PTR}, 1);
-    ir_return(test.ir, lower_partition_filter(&test, &scan->scan, ir_parameter(test.ir, 1)));
+    ir_return(test.ir, lower_partition_filter(&test, table, filter, ir_parameter(test.ir, 1)));
     IrValue open_address = ir_function_address(d->ir, open.ir);
     IR_CALL(d->ir, rt_endpoint_set_split_test, d->endpoint, open_address,
             ir_function_address(d->ir, test.ir), ir_i32((int32_t)code.scratch_size));

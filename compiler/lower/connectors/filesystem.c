@@ -2,6 +2,7 @@
 #include "runtime/connectors/filesystem/filesystem.h"
 
 #include "compiler/base/spelling.h"
+#include "compiler/binder/expr.h"
 #include "compiler/lower/connectors/connector.h"
 #include "compiler/lower/expr.h"
 #include "compiler/lower/formats/writer.h"
@@ -90,7 +91,7 @@ static bool bind_source(Compiler *c, Span use, const Table *table, SourceBinding
 
 static void declare_source(const Declaration *d, const Plan *scan) {
     declare_partition_keys(d, scan->scan.table);
-    connector_declare_partition_filter(d, scan);
+    connector_declare_partition_filter(d, scan->scan.table, scan->scan.partition_filter);
 }
 
 static bool add_file_size(void *argument, const char *path, const struct stat *status) {
@@ -164,6 +165,8 @@ static void lower_folder(const Writer *route, const Table *table, const char *ke
     IR_IF (l->ir, ir_not(l->ir, value.is_null)) {
         if (value.type->kind == SQL_BOOLEAN) {
             writer_append_scalar(route, value); // In lower case, unlike CAST.
+        } else if (type_is_binary(value.type)) {
+            text_append(l, route->text, value_bytes(value)); // A scan casts the name to bytes.
         } else {
             lower_append_text(l, route->text, value);
         }
@@ -204,11 +207,28 @@ static const char *sole_route(Compiler *c, const PlanSink *sink) {
         if (!given || !sink->binding->is_overwrite) {
             return NULL;
         }
-        const char *value =
-            given->value && *given->value ? given->value : default_partition(sink->table);
+        const char *value = *given->value ? given->value : default_partition(sink->table);
         route = std_arena_format(c->arena, "%s%s=%s/", route, escaped(c, key), escaped(c, value));
     }
     return route;
+}
+
+// A condition that holds for the partition of the sole route. NULL if the table has none.
+static const Expr *is_named_partition(Compiler *c, const Plan *sink) {
+    const Table *table = sink->sink.table;
+    const Expr *all = NULL;
+    for (int i = 0; i < table->partition_keys.count; i++) {
+        const Column *column = partition_column(table, i);
+        const Option *given = option_find(sink->sink.binding->static_partition, column->name);
+        const Expr *value = expr_column(c, given->span, i, column->type);
+        const Expr *named =
+            bind_cast(c, given->span, expr_text(c, given->span, given->value), column->type);
+        const Expr *test =
+            *given->value ? bind_call(c, given->span, BUILTIN_EQUAL, EXPR_LIST(c, value, named))
+                          : bind_call(c, given->span, BUILTIN_IS_NULL, EXPR_LIST(c, value));
+        all = all ? bind_call(c, given->span, BUILTIN_AND, EXPR_LIST(c, all, test)) : test;
+    }
+    return all;
 }
 
 static void declare_sink(const Declaration *d, const Plan *sink) {
@@ -222,6 +242,7 @@ static void declare_sink(const Declaration *d, const Plan *sink) {
     const char *route = sole_route(d->c, &sink->sink);
     if (route) {
         connector_add_property(d, RT_FILE_SOLE_ROUTE, route);
+        connector_declare_partition_filter(d, sink->sink.table, is_named_partition(d->c, sink));
     }
 }
 

@@ -6,6 +6,7 @@
 #include "runtime/connectors/filesystem/bucket.h"
 #include "runtime/connectors/filesystem/commit.h"
 #include "runtime/connectors/filesystem/filesystem.h"
+#include "runtime/connectors/filesystem/table_files.h"
 #include "runtime/options.h"
 #include "stdlib/time/calendar.h"
 
@@ -291,6 +292,24 @@ static bool read_rolling_policy(RollingPolicy *policy, const RtEndpoint *endpoin
             rt_option_invalid(endpoint, check_key, "at least 1 ms", error));
 }
 
+static bool open_bucket(void *sink, StdBytes route, RtError *error) {
+    return find_bucket(sink, route, error) != NULL;
+}
+
+// A partition that the statement names is replaced even if it gets no row, and under every
+// spelling of its values, such as hr=1 and hr=01.
+static bool open_named_partition(FileSink *sink, RtError *error) {
+    const RtPartStore *store = &sink->store;
+    const char *route = rt_endpoint_property(store->endpoint, RT_FILE_SOLE_ROUTE, NULL);
+    if (!route || !sink->is_batch) {
+        return true;
+    }
+    return open_bucket(sink, std_bytes_of(route), error) &&
+           (!store->endpoint->split_test.is_wanted ||
+            rt_table_find_routes(store->endpoint, store->host, &store->root, open_bucket, sink,
+                                 error));
+}
+
 static void *sink_open(const RtEndpoint *endpoint, RtHost *host, RtError *error) {
     FileSink *sink = rt_allocate(sizeof *sink, error);
     if (!sink) {
@@ -301,11 +320,10 @@ static void *sink_open(const RtEndpoint *endpoint, RtHost *host, RtError *error)
     sink->watermark_ms = RT_TIME_MIN;
     sink->check_at_ms = RT_TIME_MAX;
     sink->next_commit_ms = RT_TIME_MAX;
-    const char *sole_route = rt_endpoint_property(endpoint, RT_FILE_SOLE_ROUTE, NULL);
     if (!read_rolling_policy(&sink->rolling, endpoint, error) ||
         !rt_commit_policy_open(&sink->commit, endpoint, error) ||
         !rt_part_store_open(&sink->store, endpoint, host, error) ||
-        (sink->is_batch && sole_route && !find_bucket(sink, std_bytes_of(sole_route), error))) {
+        !open_named_partition(sink, error)) {
         sink_close(sink);
         return NULL;
     }

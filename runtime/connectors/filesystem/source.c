@@ -1,8 +1,8 @@
 // The filesystem source: finds a table's files, and reads each as a split.
 #include "runtime/connectors/filesystem/filesystem.h"
-#include "runtime/connectors/filesystem/partition.h"
 #include "runtime/connectors/filesystem/progress.h"
 #include "runtime/connectors/filesystem/reader.h"
+#include "runtime/connectors/filesystem/table_files.h"
 #include "runtime/connectors/split_filter.h"
 #include "runtime/files.h"
 #include "runtime/io.h"
@@ -44,7 +44,7 @@ typedef struct FileSource {
 
     // The attributes of that file, and the text that they point to.
     RtPath absolute_path;
-    char partition_text[(2 * PATH_MAX) + STD_PADDING];
+    RtPartitionText partition_text;
     char size_text[24];
     char modified_text[24];
     int key_count;
@@ -104,8 +104,9 @@ static bool enqueue_if_new(void *argument, const char *path, const struct stat *
 }
 
 static bool list_files(FileSource *source, RtError *error) {
-    RtWalk walk = {source->root, .follows_links = true, .visit = enqueue_if_new,
-                   .argument = source};
+    RtWalk walk = rt_table_walk(source->endpoint, &source->root);
+    walk.visit = enqueue_if_new;
+    walk.argument = source;
     if (!rt_folder_walk(&walk)) {
         return rt_endpoint_error(source->endpoint, error, "cannot read '%s': %m", walk.path.text);
     }
@@ -119,25 +120,6 @@ static void dequeue(FileSource *source) {
     if (!source->queue) {
         source->queue_end = &source->queue;
     }
-}
-
-// Returns the partition key that the file's path lacks, or NULL.
-static const char *set_partition_values(FileSource *source) {
-    const char *default_name = rt_endpoint_option(source->endpoint, RT_PARTITION_DEFAULT_OPTION,
-                                                  RT_PARTITION_DEFAULT_NAME);
-    char *text = source->partition_text;
-    for (int i = 0; i < source->key_count; i++) {
-        const char *key = rt_endpoint_property_at(source->endpoint, RT_FILE_PARTITION_KEY, i);
-        int32_t length = rt_partition_find(source->absolute_path.text, key, text);
-        if (length < 0) {
-            return key;
-        }
-        bool is_null =
-            (size_t)length == strlen(default_name) && !memcmp(text, default_name, length);
-        source->attributes[i] = is_null ? (StdBytes){0} : (StdBytes){text, length};
-        text += length;
-    }
-    return NULL;
 }
 
 static void set_metadata(FileSource *source, const File *file) {
@@ -160,7 +142,8 @@ static bool open_next_file(FileSource *source, RtError *error) {
         if (!make_absolute(source, path, &source->absolute_path)) {
             return rt_endpoint_error(source->endpoint, error, "cannot read '%s': %m", path);
         }
-        const char *missing_key = set_partition_values(source);
+        const char *missing_key = rt_table_partition(source->endpoint, source->absolute_path.text,
+                                                     &source->partition_text, source->attributes);
         bool is_wanted = !missing_key;
         if (missing_key) {
             rt_notice(source->host, "table '%s': skipped '%s', which is in no folder '%s=...'",

@@ -7,6 +7,7 @@ import pytest
 
 OPTIONS = "WITH ('connector' = 'filesystem', 'path' = 't', 'format' = 'csv');"
 TABLE = f"CREATE TABLE t (n INT, d INT, s STRING) PARTITIONED BY (d, s) {OPTIONS}"
+BATCH = "SET 'execution.runtime-mode' = 'batch';"
 NULL_FOLDER = "__DEFAULT_PARTITION__"
 
 
@@ -62,3 +63,57 @@ def test_null_and_date_partitions_round_trip(sql, tmp_path, mode):
     folders = {folder.name for folder in (tmp_path / "t").iterdir()}
     assert folders == {"dt=2024-01-03", f"dt={NULL_FOLDER}"}
     assert sorted(sql(table + "TABLE t").stdout.split()) == ["+I,1,2024-01-03", "+I,2,", "op,n,dt"]
+
+
+@pytest.mark.parametrize(
+    "column, value",
+    [
+        ("p BYTES", "x'612f00ff'"),
+        ("p BOOLEAN", "TRUE"),
+        ("p DECIMAL(5, 2)", "1.5"),
+        ("p DOUBLE", "1e-9"),
+        ("p TIME", "TIME '03:04:05'"),
+        ("p TIMESTAMP(9)", "TIMESTAMP '2024-01-02 03:04:05.123456789'"),
+        ("_p INT", "1"),
+        ("`.p` INT", "1"),
+    ],
+)
+def test_a_partition_reads_back_as_it_was_written(sql, column, value):
+    name = column.split()[0]
+    table = f"{BATCH} CREATE TABLE t (n INT, {column}) PARTITIONED BY ({name}) {OPTIONS}"
+    script = f"{table} INSERT INTO t VALUES (7, {value}); SELECT n FROM t WHERE {name} = {value}"
+    assert sql(script).stdout == "n\n7\n"
+
+
+@pytest.mark.parametrize(
+    "kind, named, other",
+    [
+        ("INT", "'01'", "2"),
+        ("BOOLEAN", "TRUE", "FALSE"),
+        ("DECIMAL(5, 2)", "1.5", "1.51"),
+        ("DATE", "'2024-1-2'", "'2024-01-03'"),
+        ("TIMESTAMP(3)", "'2024-01-02 03:04:05'", "'2024-01-02 03:04:05.001'"),
+        ("STRING", "''", "' '"),
+    ],
+)
+def test_overwriting_with_no_rows_empties_the_named_partition(sql, kind, named, other):
+    script = f"""{BATCH} CREATE TABLE t (n INT, p {kind}) PARTITIONED BY (p) {OPTIONS}
+        INSERT INTO t PARTITION (p = {named}) VALUES (1);
+        INSERT INTO t PARTITION (p = {other}) VALUES (2);
+        INSERT OVERWRITE t PARTITION (p = {named}) SELECT n FROM t WHERE n > 2;
+        SELECT n FROM t"""
+    assert sql(script).stdout == "n\n2\n"
+
+
+def test_overwriting_replaces_every_spelling_of_the_named_partition(sql, tmp_path, backend):
+    for d, s in [("01", "a"), ("1", "a"), ("1", "b"), ("10", "a"), ("one", "a")]:
+        write(tmp_path, d, s, "10\n")
+    insert = "INSERT OVERWRITE t PARTITION (d = 1, s = 'a') VALUES (20)"
+    sql(BATCH + TABLE + insert, "--backend", backend)
+    files = (tmp_path / "t").glob("*/*/*")
+    assert sorted((file.parts[-3:-1], file.read_text()) for file in files) == [
+        (("d=1", "s=a"), "20\n"),
+        (("d=1", "s=b"), "10\n"),
+        (("d=10", "s=a"), "10\n"),
+        (("d=one", "s=a"), "10\n"),
+    ]
