@@ -9,6 +9,7 @@
 static bool finish_sinks(RtRun *run, RtError *error) {
     for (RtNode *node = run->nodes; node < run->nodes + run->node_count; node++) {
         if (node->sink && !node->sink_type->finish(node->sink, error)) {
+            node->has_failed = true;
             return false;
         }
     }
@@ -26,6 +27,7 @@ static bool suspend_sinks(RtRun *run, RtError *error) {
     for (RtNode *node = run->nodes; node < run->nodes + run->node_count; node++) {
         const RtSinkType *type = node->sink_type;
         if (node->sink && !(type->suspend ? type->suspend : type->flush)(node->sink, error)) {
+            node->has_failed = true;
             return false;
         }
     }
@@ -35,7 +37,7 @@ static bool suspend_sinks(RtRun *run, RtError *error) {
 // Shows what came before a failure. That failure is the one to report, whatever happens here.
 static void flush_sinks(RtRun *run) {
     for (RtNode *node = run->nodes; node < run->nodes + run->node_count; node++) {
-        if (node->sink) {
+        if (node->sink && !node->has_failed) {
             node->sink_type->flush(node->sink, &(RtError){0});
         }
     }

@@ -225,7 +225,9 @@ bool rt_epoch_push(const RtRun *run, RtEpoch *epoch, RtNode *node, int copy, RtE
     bool succeeded = push(run, epoch, node, copy, error) &&
                      (epoch->status != RT_INPUT_BARRIER || rt_barrier_pass(run, node, copy, error));
     measure->busy_ns += rt_stopwatch_ns() - start_ns;
-    if (stage) {
+    if (!stage) {
+        node->has_failed = !succeeded;
+    } else {
         int64_t state_bytes = rt_stage_state_bytes(stage);
         measure->rows = copy == 0 ? rt_stage_row_count(stage) : 0;
         measure->peak_state_bytes = MAX(state_bytes, measure->peak_state_bytes);

@@ -24,6 +24,7 @@ typedef struct RtNode {
     const RtStagePlan *plan;
     const RtSinkType *sink_type;
     void *sink;
+    bool has_failed; // Its sink has, and may only be closed.
     RtLookup *lookup;
     RtCopy *copies;
     int copy_count;

@@ -25,7 +25,6 @@ typedef struct Sink {
 
     RtJdbcChanges changes;
     int64_t due_ms;
-    bool has_failed;
 
     int most_power[RT_JDBC_DELETE + 1];
     RtJdbcStatement *statements[RT_JDBC_DELETE + 1][MOST_PUT_POWER + 1]; // NULL until needed.
@@ -172,16 +171,16 @@ static RtJdbcStatus write_buffer(void *owner, RtError *error) {
 
 static bool sink_flush(void *object, RtError *error) {
     Sink *sink = object;
-    if (sink->has_failed || rt_jdbc_changes_count(&sink->changes) == 0) {
-        return !sink->has_failed;
+    if (rt_jdbc_changes_count(&sink->changes) == 0) {
+        return true;
     }
     bool is_reduced = sink->target.key_count == 0 || rt_jdbc_changes_reduce(&sink->changes) ||
                       rt_out_of_memory(error);
-    sink->has_failed = !is_reduced || !rt_jdbc_retry(sink->target.connection, sink->max_retries,
-                                                     verb, write_buffer, error);
+    bool is_written = is_reduced && rt_jdbc_retry(sink->target.connection, sink->max_retries, verb,
+                                                  write_buffer, error);
     rt_jdbc_changes_clear(&sink->changes);
     sink->due_ms = RT_TIME_MAX;
-    return !sink->has_failed;
+    return is_written;
 }
 
 // A full buffer is due at once. The host then flushes it after the rest of the chunk's records, so

@@ -18,7 +18,6 @@ typedef struct Sink {
     RtSearchCluster *cluster;
     RtSearchBulk bulk;
     bool has_ids;
-    bool has_failed;
     int64_t due_ms; // Of the bulk, unless it is empty.
     int64_t dropped_count;
     int drop_warning_count;
@@ -85,11 +84,11 @@ static bool deliver(Sink *sink, RtError *error) {
 
 static bool sink_flush(void *state, RtError *error) {
     Sink *sink = state;
-    if (sink->has_failed || sink->bulk.text.is_exhausted) {
-        return rt_error(error, sink->has_failed ? "the sink has failed" : "out of memory");
+    if (sink->bulk.text.is_exhausted) {
+        return rt_out_of_memory(error);
     }
-    sink->has_failed = sink->bulk.count > 0 && !deliver(sink, error);
-    return !sink->has_failed || rt_endpoint_error(sink->endpoint, error, "%s", error->message);
+    return sink->bulk.count == 0 || deliver(sink, error) ||
+           rt_endpoint_error(sink->endpoint, error, "%s", error->message);
 }
 
 static RtSearchVerb verb_of(const Sink *sink, const RtRecord *record) {

@@ -85,9 +85,6 @@ static bool push(const Sink *sink, RtError *error) {
 // It waits for no acknowledgement: a checkpoint does.
 static bool flush(void *argument, RtError *error) {
     Sink *sink = argument;
-    if (sink->has_failed) {
-        return true;
-    }
     sink->has_failed =
         (sink->host->now_ms(sink->host) >= sink->release_at_ms && !release_held(sink, error)) ||
         (sink->producer && !push(sink, error));
