@@ -27,13 +27,14 @@ static bool names_a_secret(const char *text) {
 // As in //user:password@host/database?password=..., whose query goes whole.
 const char *rt_option_shown(StdArena *arena, const char *key, const char *value) {
     static const char hidden[] = "******";
-    const char *authority = strstr(value, "//");
-    if (names_a_secret(key) || !authority) {
-        return names_a_secret(key) ? hidden : value;
+    if (names_a_secret(key)) {
+        return hidden;
     }
-    authority += strlen("//");
+    const char *slashes = strstr(value, "//");
+    bool has_authority = slashes && slashes < strchrnul(value, '?');
+    const char *authority = has_authority ? slashes + strlen("//") : value;
     const char *query = strchrnul(authority, '?');
-    const char *at = strrchr(authority, '@');
+    const char *at = has_authority ? strrchr(authority, '@') : NULL;
     bool hides_query = names_a_secret(query);
     at =
         at && hides_query && at > query ? memrchr(authority, '@', (size_t)(query - authority)) : at;

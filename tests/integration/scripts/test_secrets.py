@@ -32,3 +32,9 @@ def test_explain_hides_the_password(stc, form):
     text = script(f"{URL}, 'username' = 'u', 'password' = 'hunter2'")
     shown = stc("explain", "--emit", form, "-e", text).stdout
     assert "jdbc" in shown and "hunter2" not in shown
+
+
+def test_explain_hides_the_password_of_a_url_without_a_host(stc):
+    text = script("'url' = 'jdbc:postgresql:shop?user=u&password=hunter//2'")
+    shown = stc("explain", "--emit", "ir", "-e", text).stdout
+    assert "postgresql:shop" in shown and "hunter" not in shown
