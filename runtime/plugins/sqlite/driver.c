@@ -23,7 +23,13 @@ typedef struct Statement {
 static RtJdbcStatus fail(const Session *session, RtError *error) {
     int code = sqlite3_errcode(session->database);
     const char *message = sqlite3_errmsg(session->database);
-    if (code == SQLITE_BUSY || code == SQLITE_LOCKED) {
+    if (code == SQLITE_LOCKED) { // Only a session that shares the cache causes this.
+        return rt_jdbc_fail(RT_JDBC_TRANSIENT, error,
+                            "%s, by this job itself; to write a table while it is being scanned, "
+                            "put journal_mode=WAL in the URL",
+                            message);
+    }
+    if (code == SQLITE_BUSY) {
         return rt_jdbc_fail(RT_JDBC_TRANSIENT, error, "%s", message);
     }
     bool is_missing = strncmp(message, "no such table", strlen("no such table")) == 0;

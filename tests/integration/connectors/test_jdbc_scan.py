@@ -113,6 +113,16 @@ def test_writes_to_the_file_that_it_reads(sql, tmp_path, numbers):
         assert database.execute("SELECT COUNT(DISTINCT id) FROM o").fetchall() == [(3000,)]
 
 
+def test_writing_the_table_that_it_reads_needs_a_log(sql, numbers):
+    script = numbers({"scan.fetch-size": 100, "sink.max-retries": 0})
+    script += "INSERT INTO t SELECT * FROM t; SELECT COUNT(*) AS n FROM t"
+    flags = ["--backend", "tcc", "--threads", "1", "--option"]
+    refused = sql(script, *flags, "t.url=jdbc:sqlite:db.sqlite?busy_timeout=1", status=1)
+    assert "put journal_mode=WAL in the URL" in refused.stderr
+    done = sql(BATCH + script, *flags, "t.url=jdbc:sqlite:db.sqlite?journal_mode=WAL")
+    assert done.stdout == "n\n6000\n"
+
+
 def test_a_stop_waits_for_the_end_of_a_partition(sql, tmp_path, numbers):
     sink = file_table("o", "id INT", "out", "csv") + "INSERT INTO o SELECT id FROM t"
     flags = ["--checkpoint-dir", "state", "--stop-after-rows", 10, "--backend", "tcc"]
