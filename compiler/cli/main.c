@@ -1,10 +1,10 @@
 // The stc command: a client of libstc, and the only part of the compiler that prints or exits.
 #include "compiler/cli/bench.h"
+#include "runtime/job/process.h"
 #include "stdlib/display.h"
 #include "stdlib/failure.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,8 +41,9 @@ static bool report_errno(const char *action, const char *name) {
     return report("error: cannot %s %s: %s", action, name, strerror(errno));
 }
 
+// As for a job, it is no error that the reader has left.
 static bool print(const char *text) {
-    return (fputs(text, stdout) >= 0 && fflush(stdout) == 0) ||
+    return (fputs(text, stdout) >= 0 && fflush(stdout) == 0) || errno == EPIPE ||
            report_errno("write", "standard output");
 }
 
@@ -65,6 +66,9 @@ static bool compile_script(StcSession *session, const Arguments *arguments) {
                         stc_compile(session, "<sql>", arguments->sql, strlen(arguments->sql)));
     }
     if (strcmp(arguments->path, "-") == 0) {
+        if (!isatty(STDIN_FILENO)) { // Only a terminal can give rows after its end.
+            stc_set_descriptors(session, -1, STDOUT_FILENO, STDERR_FILENO);
+        }
         return compile_stream(session, stdin, "<stdin>");
     }
     FILE *file = fopen(arguments->path, "rbe");
@@ -117,7 +121,7 @@ static bool perform(StcSession *session, const Arguments *arguments) {
 }
 
 int main(int argc, char **argv) {
-    signal(SIGPIPE, SIG_IGN); // A write that fails then says why, as in a compiled job.
+    rt_process_prepare();
     StcSession *session = stc_open();
     if (!session) {
         fputs("error: out of memory\n", stderr);

@@ -21,6 +21,12 @@ RtReadStatus rt_stream_read(void *source, RtRead *read, RtError *error) {
 }
 
 static void *stdin_open(const RtEndpoint *endpoint, RtHost *host, RtError *error) {
+    if (host->input < 0) {
+        rt_endpoint_error(endpoint, error,
+                          "the job has no standard input; if the script came from there, give it "
+                          "as a file or with -e");
+        return NULL;
+    }
     RtStream *stream = rt_allocate(sizeof *stream, error);
     if (stream) {
         *stream = (RtStream){endpoint, host, host->input, .name = "<stdin>"};

@@ -42,16 +42,36 @@ static bool print_text(const char *text, RtHost *host, RtError *error) {
     return is_printed;
 }
 
+static RtEnding run_step(const RtStepPlan *step, const RtFlags *flags, RtRecovery *recovery,
+                         RtHost *host, RtError *error) {
+    if (!step->text) {
+        return rt_dataflow_run(step, flags, recovery, host, error);
+    }
+    return print_text(step->text, host, error) ? RT_ENDING_FINISHED : RT_ENDING_FAILED;
+}
+
+// Whoever stops reading wants no more output, but may still count on the tables.
+static void warn_of_unwritten_tables(const RtStepPlan *step, RtHost *host) {
+    LIST_EACH (stage, step->stages) {
+        const RtEndpoint *table = (*stage)->endpoint;
+        if (table && table->sink && table->sink->flush != rt_console_flush &&
+            !(*stage)->letters_of) {
+            rt_endpoint_warn(table, host,
+                             "its INSERT has not finished, as the reader of the output has left");
+        }
+    }
+}
+
 static bool run_steps(const RtJob *job, const RtFlags *flags, RtRecovery *recovery, RtHost *host,
                       RtError *error) {
     RtEnding ending = RT_ENDING_FINISHED;
-    for (int i = rt_recovery_first_step(recovery, job);
-         i < job->steps.count && ending == RT_ENDING_FINISHED; i++) {
+    for (int i = rt_recovery_first_step(recovery, job); i < job->steps.count; i++) {
         const RtStepPlan *step = &job->steps.items[i];
-        if (!step->text) {
-            ending = rt_dataflow_run(step, flags, recovery, host, error);
-        } else if (!print_text(step->text, host, error)) {
-            ending = RT_ENDING_FAILED;
+        if (ending == RT_ENDING_FINISHED) {
+            ending = run_step(step, flags, recovery, host, error);
+        }
+        if (ending == RT_ENDING_FAILED && error->is_output_closed) {
+            warn_of_unwritten_tables(step, host);
         }
     }
     return ending != RT_ENDING_FAILED;

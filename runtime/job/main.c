@@ -1,9 +1,9 @@
 // The entry point of a compiled job.
 #include "runtime/job/job.h"
+#include "runtime/job/process.h"
 #include "runtime/job/signals.h"
 #include "stdlib/display.h"
 
-#include <signal.h>
 #include <stdio.h>
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_WRONG_USAGE };
@@ -43,7 +43,7 @@ int main(int argc, char **argv) {
             return EXIT_WRONG_USAGE;
         }
     }
-    signal(SIGPIPE, SIG_IGN); // A write that fails then says why.
+    rt_process_prepare();
     if (!run(&flags, &error)) {
         fprintf(stderr, "error: %s\n", error.message);
         return EXIT_FAILED;

@@ -108,3 +108,13 @@ def test_compile_spares_its_script_under_any_name(stc, script, tmp_path):
         result = stc("compile", script, "-o", output, status=1)
         assert "overwrite the script" in result.stderr
     assert script.read_text() == QUERY
+
+
+def test_a_piped_script_leaves_no_standard_input_for_a_table(stc):
+    table = "CREATE TABLE t (n INT) WITH ('connector' = 'stdin', 'format' = 'csv');"
+    assert "give it as a file" in stc("run", "-", stdin=table + "TABLE t", status=1).stderr
+
+
+def test_the_command_waits_for_children_though_its_parent_ignores_them(run, stc_path):
+    bench = ["bench", "--backend", "tcc", "--repeat", "1", "-e", QUERY]
+    assert "median of 1" in run("env", "--ignore-signal=CHLD", stc_path, *bench).stdout

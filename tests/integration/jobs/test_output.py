@@ -3,10 +3,13 @@
 import csv
 import io
 import json
+import os
 import random
 import subprocess
 
 import pytest
+
+from tables import create_table, file_table
 
 WORDS = "CREATE TABLE t (word STRING, n INT) WITH ('connector' = 'stdin', 'format' = 'json');"
 SUMS = WORDS + "SELECT word, SUM(n) AS total FROM t GROUP BY word"
@@ -118,3 +121,36 @@ def test_full_output_is_an_error(job):
         result = subprocess.run([job], input=b'{"n": 1}\n', stdout=full, stderr=subprocess.PIPE)
     assert result.returncode == 1
     assert b"standard output: No space left on device" in result.stderr
+
+
+def into_closed_pipe(*command, cwd):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as pipe:
+        return subprocess.run(command, stdout=pipe, stderr=subprocess.PIPE, text=True, cwd=cwd)
+
+
+def test_closed_pipe_warns_of_each_table_that_is_left_unwritten(stc_path, tmp_path):
+    tables = "".join(file_table(name, "n INT", name, "csv") for name in ["a", "b", "c"])
+    script = f"""{tables} {create_table("p", "n INT", connector="print")}
+        INSERT INTO a VALUES (1);
+        EXECUTE STATEMENT SET BEGIN INSERT INTO p VALUES (1); INSERT INTO b VALUES (1); END;
+        INSERT INTO c VALUES (1)"""
+    done = into_closed_pipe(stc_path, "run", "-e", script, cwd=tmp_path)
+    assert done.returncode == 0
+    assert done.stderr.splitlines() == [
+        f"warning: table '{name}': its INSERT has not finished, as the reader of the output has left"
+        for name in ["b", "c"]
+    ]
+
+
+def test_closed_pipe_ends_explain_quietly(stc_path, tmp_path):
+    done = into_closed_pipe(stc_path, "explain", "-e", "SELECT 1", cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("closing", ["<&-", ">&-"])
+def test_a_standard_stream_that_is_closed_is_an_error(run, stc_path, job, closing):
+    for command in [[job], [stc_path, "run", "--backend", "tcc", "-e", SUMS]]:
+        done = run("sh", "-c", f'exec "$@" {closing}', "sh", *command, status=1)
+        assert "Bad file descriptor" in done.stderr
