@@ -11,6 +11,6 @@ static inline uint64_t std_json_string_stops(uint64_t word) {
     return borrows & ~word & ones * 0x80;
 }
 
-// Appends a string, with its quotes.
+// Appends a string, with its quotes, and with U+FFFD for what is not UTF-8.
 HELPER void std_json_append_string(StdContext *context, StdText *text, const char *data,
                                    int32_t length);

@@ -154,3 +154,11 @@ def test_a_standard_stream_that_is_closed_is_an_error(run, stc_path, job, closin
     for command in [[job], [stc_path, "run", "--backend", "tcc", "-e", SUMS]]:
         done = run("sh", "-c", f'exec "$@" {closing}', "sh", *command, status=1)
         assert "Bad file descriptor" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "raw", [b"\xff", b'caf\xc3\xa9 "\xc3" and more\n\xe2\x82', b"12345678\x80"]
+)
+def test_json_holds_only_utf8(stc, raw):
+    done = stc("run", "-e", f"SELECT CAST(x'{raw.hex()}' AS STRING) AS s", "--format", "json")
+    assert raw.decode(errors="replace") in json.loads(done.stdout).values()
