@@ -57,6 +57,11 @@ const Table *table_with_hints(Compiler *c, const Table *table, AstHintList hints
     return table;
 }
 
+bool hint_means(const char *text, const char *name) {
+    const char *dot = strrchr(text, '.');
+    return strcmp(text, name) == 0 || (dot && strcmp(dot + 1, name) == 0);
+}
+
 bool check_no_options_hint(Compiler *c, AstHintList hints) {
     LIST_EACH (hint, hints) {
         if (is_options_hint(hint)) {

@@ -13,5 +13,8 @@ bool bind_option_change(Compiler *c, const AstAlter *alter, const char *required
 // The table itself, or a copy with the options of its OPTIONS hints. NULL after an error.
 const Table *table_with_hints(Compiler *c, const Table *table, AstHintList hints);
 
+// Whether the text of a hint is the name, with or without a path before it.
+bool hint_means(const char *text, const char *name);
+
 // For a view: fails if there is such a hint.
 bool check_no_options_hint(Compiler *c, AstHintList hints);

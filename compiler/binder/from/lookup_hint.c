@@ -15,12 +15,7 @@ static bool names_item(const char *name, const AstFrom *item) {
     if (item->alias.text && strcmp(name, item->alias.text) == 0) {
         return true;
     }
-    if (item->kind != AST_FROM_TABLE) {
-        return false;
-    }
-    const char *own = ast_last_name(item->table.path);
-    const char *dot = strrchr(name, '.');
-    return strcmp(name, own) == 0 || (dot && strcmp(dot + 1, own) == 0);
+    return item->kind == AST_FROM_TABLE && hint_means(name, ast_last_name(item->table.path));
 }
 
 static bool names_any_item(const char *name, const AstFrom *from) {

@@ -62,20 +62,29 @@ static bool is_neighbor(AggregateKind kind) {
     return kind == AGGREGATE_LAG || kind == AGGREGATE_LEAD;
 }
 
-// Gives the default of LAG or LEAD the type of the value.
+// Whether a default would lose more than rounding does, if it took the type of the value.
+static bool is_cut_by(const SqlType *type, const SqlType *common) {
+    return type_is_string(common) || type_is_composite(common) ||
+           (type_is_integer(type) && !type_is_integer(common));
+}
+
+// Gives the value and the default of LAG or LEAD one type.
 static bool cast_default(Compiler *c, AggregateKind kind, ExprList values) {
     if (!is_neighbor(kind) || values.count != 3) {
         return true;
     }
     const SqlType *type = values.items[0]->type;
     const Expr *fallback = values.items[2];
-    if (!type_common(c, type, fallback->type)) {
+    const SqlType *common = type_common(c, type, fallback->type);
+    if (!common) {
         return diag_error(c, fallback->span, "the default of %s must be %s, not %s",
                           aggregate_name(kind), type_short_name(c, type),
                           type_short_name(c, fallback->type));
     }
+    type = is_cut_by(type, common) ? common : type;
+    values.items[0] = bind_cast(c, values.items[0]->span, values.items[0], type);
     values.items[2] = bind_cast(c, fallback->span, fallback, type);
-    return values.items[2] != NULL;
+    return values.items[0] && values.items[2];
 }
 
 static bool is_literal_from(const Expr *value, int64_t least) {

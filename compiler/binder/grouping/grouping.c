@@ -63,11 +63,10 @@ const Expr *grouping_translate(Compiler *c, const Scope *scope, const Expr *valu
     return is_nullable ? expr_as_nullable(c, call) : call;
 }
 
-// A cheap test that spares binding most nodes twice.
-static bool resembles_a_key(const Grouping *grouping, const AstExpr *node) {
+// A cheap test that spares binding most nodes twice. Names say nothing, as HOUR is an EXTRACT.
+static bool resembles_a_key(Compiler *c, const Grouping *grouping, const AstExpr *node) {
     LIST_EACH (key, grouping->key_nodes) {
-        if ((*key)->kind == node->kind &&
-            (node->kind != AST_CALL || strcmp((*key)->call.name, node->call.name) == 0)) {
+        if ((*key)->kind == node->kind && has_subquery(c, *key) == has_subquery(c, node)) {
             return true;
         }
     }
@@ -75,7 +74,7 @@ static bool resembles_a_key(const Grouping *grouping, const AstExpr *node) {
 }
 
 bool grouping_claim_key(Compiler *c, const Scope *scope, const AstExpr *node, const Expr **result) {
-    if (!resembles_a_key(scope->grouping, node) || !has_only_scalar_calls(c, node)) {
+    if (!resembles_a_key(c, scope->grouping, node) || !has_only_scalar_calls(c, node)) {
         return false;
     }
     Scope rows = scope->grouping->rows;
@@ -163,7 +162,7 @@ const Expr *grouping_bind_call(Compiler *c, const Scope *scope, const AstExpr *n
 
 // ---- GROUP BY
 
-static bool bind_key(Compiler *c, Grouping *grouping, const AstExpr *node) {
+static bool bind_key(Compiler *c, Grouping *grouping, const AstExpr *node, bool is_in_sets) {
     if (call_role(c, node) == CALL_GROUP_WINDOW) {
         if (grouping->window_node) {
             return diag_error(c, node->span, "GROUP BY can have only one window");
@@ -178,7 +177,8 @@ static bool bind_key(Compiler *c, Grouping *grouping, const AstExpr *node) {
     GroupKey written = {node, operands_add(c, &grouping->operands, key)};
     LIST_PUSH(c->arena, &grouping->written_keys, written);
     grouping->key_count = grouping->operands.values.count;
-    if (node->kind != AST_NAME && node->kind != AST_LITERAL) {
+    // A literal stays what it is, unless a set may leave it out.
+    if (node->kind != AST_NAME && (node->kind != AST_LITERAL || is_in_sets)) {
         LIST_PUSH(c->arena, &grouping->key_nodes, node);
     }
     return true;
@@ -192,7 +192,7 @@ static bool bind_groups(Compiler *c, Grouping *grouping, AstGroupList groups, bo
             return diag_error(c, group->span, "a window inside grouping sets is not supported");
         }
         bool makes_sets = is_in_sets || group->kind != AST_GROUP_LIST;
-        if (is_key ? !bind_key(c, grouping, group->expr)
+        if (is_key ? !bind_key(c, grouping, group->expr, is_in_sets)
                    : !bind_groups(c, grouping, group->items, makes_sets)) {
             return false;
         }

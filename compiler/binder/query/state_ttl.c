@@ -23,8 +23,13 @@ static const char *hint_name(const AstFrom *from) {
 
 bool state_ttl_read(Compiler *c, const Scope *scope, const AstFrom *item,
                     int64_t *time_to_live_ms) {
-    return !hint_name(item) ||
-           option_duration_ms(c, hinted_times(c, scope), hint_name(item), time_to_live_ms);
+    OptionList options = hinted_times(c, scope);
+    LIST_EACH (option, options) {
+        if (hint_name(item) && hint_means(option->key, hint_name(item))) {
+            return option_duration_ms(c, options, option->key, time_to_live_ms);
+        }
+    }
+    return true;
 }
 
 static void add_joined_names(Compiler *c, const AstFrom *from, NameList *names) {
@@ -36,13 +41,21 @@ static void add_joined_names(Compiler *c, const AstFrom *from, NameList *names) 
     }
 }
 
+static bool means_any(const char *text, NameList names) {
+    LIST_EACH (name, names) {
+        if (hint_means(text, *name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool state_ttl_check_names(Compiler *c, const Scope *scope, const AstFrom *from) {
     NameList names = {0};
     add_joined_names(c, from, &names);
-    NameIndex index = name_index_of(c->arena, names);
     OptionList options = hinted_times(c, scope);
     LIST_EACH (option, options) {
-        if (name_index_find(&index, option->key) == NAME_ABSENT) {
+        if (!means_any(option->key, names)) {
             diag_error(c, option->span, "unknown table '%s' in the STATE_TTL hint", option->key);
             diag_suggest(c, option->key, names);
             return false;
