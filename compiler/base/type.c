@@ -333,9 +333,10 @@ static const SqlType *type_copy(Compiler *c, const SqlType *type) {
 FieldList fields_copy(Compiler *c, FieldList fields) {
     FieldList copies = {0};
     LIST_EACH (field, fields) {
-        LIST_PUSH(c->arena, &copies,
-                  (Field){std_arena_copy(c->arena, field->name, strlen(field->name)),
-                          type_copy(c, field->type), field->time});
+        Field copy = *field;
+        copy.name = std_arena_copy(c->arena, field->name, strlen(field->name));
+        copy.type = type_copy(c, field->type);
+        LIST_PUSH(c->arena, &copies, copy);
     }
     return copies;
 }

@@ -40,6 +40,9 @@ typedef struct Field {
     const char *name;
     const SqlType *type;
     TimeAttribute time;
+    // A rowtime that has passed through CAST, which to Flink is a plain timestamp. Here it still
+    // serves an operator that cannot do without time, and any other runs as for a plain column.
+    bool is_cast;
 } Field;
 typedef LIST(Field) FieldList;
 typedef LIST(const SqlType *) TypeList;

@@ -141,6 +141,9 @@ static const Expr *bind_written_cast(Compiler *c, ExprScope *scope, const AstExp
     if (type->kind == SQL_TIME) { // Flink's expressions know no other precision.
         type = type_of(c, SQL_TIME);
     }
+    if (type_is_timestamp(type) && type_equal_but_for_null(value->type, type)) {
+        value = expr_as_cast(c, value);
+    }
     return node->cast.is_try ? bind_try_cast(c, node->span, value, type)
                              : bind_cast(c, node->span, value, type);
 }

@@ -186,6 +186,14 @@ int plan_column_source(const Plan *plan, int column) {
     return column < plan_passed_column_count(plan) ? column : NO_COLUMN;
 }
 
+int plan_widened_source(const Plan *plan, int column) {
+    if (plan->kind != PLAN_PROJECT) {
+        return plan_column_source(plan, column);
+    }
+    const Expr *expr = expr_without_widening(plan->projections.items[column]);
+    return expr->kind == EXPR_COLUMN ? expr->column : NO_COLUMN;
+}
+
 static void drop_values(Compiler *c, ExprRows *rows, const bool *is_kept) {
     LIST_DETACH(c->arena, rows);
     LIST_EACH (row, *rows) {

@@ -19,6 +19,7 @@ int plan_passed_column_count(const Plan *plan);
 
 // The input column whose value `column` always has, or NO_COLUMN.
 int plan_column_source(const Plan *plan, int column);
+int plan_widened_source(const Plan *plan, int column); // Likewise, though perhaps in a wider type.
 
 // Makes the node compute only those of its columns that `is_kept` marks, as far as it can, and
 // marks those that it cannot do without. It leaves `columns`, and the passed ones, to the caller.

@@ -119,6 +119,12 @@ const Expr *expr_as_nullable(Compiler *c, const Expr *expr) {
     return expr_new(c, copy);
 }
 
+const Expr *expr_as_cast(Compiler *c, const Expr *expr) {
+    Expr copy = *expr;
+    copy.is_cast = true;
+    return expr_new(c, copy);
+}
+
 ExprList expr_list(Compiler *c, const Expr *const *items, int count) {
     ExprList list = {0};
     for (int i = 0; i < count; i++) {
@@ -369,4 +375,34 @@ const Expr *expr_conjunction(Compiler *c, Span span, ExprList conjuncts) {
     const SqlType *type =
         type_with_nullable(c, type_of(c, SQL_BOOLEAN), expr_any_nullable(conjuncts));
     return expr_call(c, span, type, BUILTIN_AND, conjuncts);
+}
+
+static bool contains(ExprList exprs, const Expr *wanted) {
+    LIST_EACH (expr, exprs) {
+        if (expr_equal(*expr, wanted)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+ExprList exprs_select(Compiler *c, ExprList exprs, ExprList set, bool is_member) {
+    ExprList selected = {0};
+    LIST_EACH (expr, exprs) {
+        if (contains(set, *expr) == is_member) {
+            LIST_PUSH(c->arena, &selected, *expr);
+        }
+    }
+    return selected;
+}
+
+ExprList expr_common_conjuncts(Compiler *c, const Expr *expr) {
+    if (!expr_is_call(expr, BUILTIN_OR) || !expr_is_deterministic(expr)) {
+        return (ExprList){0};
+    }
+    ExprList common = expr_conjuncts(c, expr->call.arguments.items[0]);
+    LIST_EACH (operand, expr->call.arguments) {
+        common = exprs_select(c, common, expr_conjuncts(c, *operand), true);
+    }
+    return common;
 }

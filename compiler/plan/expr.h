@@ -21,6 +21,7 @@ typedef LIST(const Expr *) ExprList;
 struct Expr {
     ExprKind kind;
     Span span;
+    bool is_cast; // Written in a CAST to its own type. See Field; equality ignores it.
     const SqlType *type;
     int32_t descendant_count; // A shared one counts each time it is used; at most INT32_MAX.
     uint32_t hash;            // The same for equal expressions.
@@ -57,6 +58,7 @@ const Expr *expr_expansion(Compiler *c, Span span, const struct UserFunction *fu
 
 // The same expression, with a type that admits NULL.
 const Expr *expr_as_nullable(Compiler *c, const Expr *expr);
+const Expr *expr_as_cast(Compiler *c, const Expr *expr); // The same, with `is_cast`.
 
 ExprList expr_list(Compiler *c, const Expr *const *items, int count);
 #define EXPR_LIST(c, ...)                                                                          \
@@ -92,6 +94,12 @@ const Expr *expr_renumber(Compiler *c, const Expr *expr, const int *new_position
 // The operands of nested ANDs, less any literal TRUE, and back. No conjuncts at all give TRUE.
 ExprList expr_conjuncts(Compiler *c, const Expr *predicate);
 const Expr *expr_conjunction(Compiler *c, Span span, ExprList conjuncts);
+
+// The conjuncts that every operand of a deterministic OR has. Any other expression has none.
+ExprList expr_common_conjuncts(Compiler *c, const Expr *expr);
+
+// Those of `exprs` that are, or are not, equal to one of `set`.
+ExprList exprs_select(Compiler *c, ExprList exprs, ExprList set, bool is_member);
 
 // As SQL, for plans and messages.
 const char *expr_describe(Compiler *c, const Expr *expr, FieldList columns);

@@ -66,8 +66,10 @@ Plan *plan_project(Compiler *c, Span span, Plan *input, ExprList projections, Na
     plan->projections = projections;
     for (int i = 0; i < projections.count; i++) {
         const Expr *expr = projections.items[i];
-        plan_add_column(c, plan,
-                        (Field){names.items[i], expr->type, plan_time_of(expr, input->columns)});
+        TimeAttribute time = plan_time_of(expr, input->columns);
+        bool is_cast =
+            time == TIME_EVENT && (expr->is_cast || input->columns.items[expr->column].is_cast);
+        plan_add_column(c, plan, (Field){names.items[i], expr->type, time, is_cast});
     }
     return plan;
 }
@@ -98,6 +100,7 @@ static void unite_column(Compiler *c, Field *united, Field column) {
     if (column.time != united->time) {
         united->time = TIME_NONE;
     }
+    united->is_cast |= column.is_cast;
 }
 
 Plan *plan_union(Compiler *c, Span span, PlanList inputs) {

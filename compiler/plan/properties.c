@@ -6,10 +6,6 @@
 
 #include <strings.h>
 
-static bool is_event_time(const Plan *plan, int input_column) {
-    return plan_input(plan)->columns.items[input_column].time == TIME_EVENT;
-}
-
 static bool commits_by_partition_time(const Table *table) {
     const char *trigger = option_text(table->options, "sink.partition-commit.trigger", "");
     return strcasecmp(trigger, "partition-time") == 0;
@@ -61,8 +57,7 @@ bool plan_observes_watermark(const Plan *plan) {
         return plan->window.shape.kind == WINDOW_SESSION && plan->window.shape.time == TIME_EVENT;
     case PLAN_WINDOW_AGGREGATE: return plan->aggregate.window.time == TIME_EVENT;
     case PLAN_MATCH: return match_time(plan) == TIME_EVENT;
-    case PLAN_OVER:
-        return plan->over.order.count > 0 && is_event_time(plan, plan->over.order.items[0].column);
+    case PLAN_OVER: return over_time(&plan->over, plan_input(plan)->columns) == TIME_EVENT;
     case PLAN_SINK:
         return plan->sink.binding->takes_watermarks ||
                (plan->sink.table && commits_by_partition_time(plan->sink.table));
@@ -85,19 +80,10 @@ static void add_surviving_key(Compiler *c, KeyList *keys, IntList key, IntList s
     LIST_PUSH(c->arena, keys, columns);
 }
 
-// The input column that `column` copies or widens, or NO_COLUMN.
-static int key_source(const Plan *plan, int column) {
-    if (plan->kind != PLAN_PROJECT) {
-        return plan_column_source(plan, column);
-    }
-    const Expr *expr = expr_without_widening(plan->projections.items[column]);
-    return expr->kind == EXPR_COLUMN ? expr->column : NO_COLUMN;
-}
-
 static void add_input_keys(Compiler *c, KeyList *keys, const Plan *plan) {
     IntList sources = {0};
     for (int i = 0; i < plan->columns.count; i++) {
-        LIST_PUSH(c->arena, &sources, key_source(plan, i));
+        LIST_PUSH(c->arena, &sources, plan_widened_source(plan, i));
     }
     LIST_EACH (key, plan_input(plan)->upsert_keys) {
         add_surviving_key(c, keys, *key, sources);

@@ -7,6 +7,7 @@
 #include "compiler/binder/query/calls.h"
 #include "compiler/binder/query/order.h"
 #include "compiler/plan/build.h"
+#include "compiler/plan/integer_constant.h"
 
 enum { MOST_DIGITS = 18 }; // Of an offset, so that sums of positions and distances cannot wrap.
 #define DISTANCE_LIMIT INT64_C(1000000000000000000)
@@ -69,6 +70,21 @@ static bool complete_window(Compiler *c, const AstSelect *select, AstWindow *win
     return true;
 }
 
+// A rowtime in a CAST orders rows unlike the bare one, so it gets a column of its own.
+static int add_sort_key(Compiler *c, OverBinder *binder, const Expr *value) {
+    if (!value->is_cast || plan_time_of(value, binder->scope->plan->columns) != TIME_EVENT) {
+        return operands_add(c, &binder->operands, value);
+    }
+    ExprList *values = &binder->operands.values;
+    for (int i = 0; i < values->count; i++) {
+        if (values->items[i]->is_cast && expr_equal(values->items[i], value)) {
+            return i;
+        }
+    }
+    LIST_PUSH(c->arena, values, value);
+    return values->count - 1;
+}
+
 static bool bind_order(Compiler *c, OverBinder *binder, AstSortKeyList keys, SortKeyList *order) {
     LIST_EACH (key, keys) {
         const Expr *value = scope_bind(c, binder->scope, key->expr, "a window");
@@ -79,7 +95,7 @@ static bool bind_order(Compiler *c, OverBinder *binder, AstSortKeyList keys, Sor
             return diag_error(c, value->span, "a window cannot be ordered by %s",
                               type_short_name(c, value->type));
         }
-        int column = operands_add(c, &binder->operands, value);
+        int column = add_sort_key(c, binder, value);
         LIST_PUSH(c->arena, order, bind_sort_direction(key, column));
     }
     return true;
@@ -109,6 +125,7 @@ static const Expr *bind_offset(Compiler *c, OverBinder *binder, const PlanOver *
         return diag_error(c, offset->span, "ROWS needs a whole number, not %s",
                           type_name(c, offset->type));
     }
+    offset = fold_integer_constant(c, offset);
     Literal literal = offset->literal;
     bool is_wide = offset->type->kind == SQL_DECIMAL && offset->type->precision > MOST_DIGITS;
     if (offset->kind != EXPR_LITERAL || literal.is_null || (!is_wide && literal.integer < 0)) {
@@ -265,9 +282,7 @@ static void plan_windows(Compiler *c, const OverBinder *binder, bool in_time, in
     Scope *scope = binder->scope;
     for (int i = 0; i < binder->windows.count; i++) {
         PlanOver over = binder->windows.items[i];
-        bool is_in_time = over.order.count > 0 &&
-                          scope->plan->columns.items[over.order.items[0].column].time != TIME_NONE;
-        if (is_in_time == in_time) {
+        if ((over_time(&over, scope->plan->columns) != TIME_NONE) == in_time) {
             first_columns[i] = scope->plan->columns.count;
             scope->plan = plan_over(c, over.calls.items[0].span, scope->plan, over);
         }

@@ -7,6 +7,7 @@
 #include "compiler/binder/query/order.h"
 #include "compiler/binder/query/select.h"
 #include "compiler/binder/query/set_operation.h"
+#include "compiler/plan/columns.h"
 
 struct CommonTable {
     const char *name;
@@ -139,6 +140,17 @@ static Plan *bind_values(Compiler *c, Environment environment, const AstQuery *q
     return plan_values(c, query->span, columns, rows);
 }
 
+// A rowtime that gains digits, to match that of another input, remains one.
+static void keep_widened_times(Plan *converted) {
+    for (int i = 0; i < converted->columns.count; i++) {
+        Field source = plan_input(converted)->columns.items[i];
+        if (source.time == TIME_EVENT && plan_widened_source(converted, i) == i) {
+            converted->columns.items[i].time = TIME_EVENT;
+            converted->columns.items[i].is_cast = source.is_cast;
+        }
+    }
+}
+
 // Binds the inputs of a set operation, and brings them to the same types and the first one's names.
 static bool bind_set_inputs(Compiler *c, Environment environment, AstQueryList queries,
                             const char *construct, PlanList *inputs) {
@@ -163,6 +175,7 @@ static bool bind_set_inputs(Compiler *c, Environment environment, AstQueryList q
             return false;
         }
         *input = plan_project(c, (*input)->span, *input, row, names);
+        keep_widened_times(*input);
     }
     return true;
 }

@@ -1,5 +1,7 @@
 #include "compiler/binder/query/window_shape.h"
 
+#include "compiler/plan/integer_constant.h"
+
 // About 100,000 years, which keeps the sums of lengths and times far from overflow.
 #define LONGEST_WINDOW (INT64_C(36500000) * 24 * 60 * 60 * 1000)
 
@@ -26,6 +28,7 @@ static bool check_time(Compiler *c, const char *function, FieldList columns, con
 }
 
 static bool read_length(Compiler *c, WindowKind kind, const Expr *value, int64_t *length) {
+    value = fold_integer_constant(c, value);
     SqlKind type = value->type->kind;
     bool is_literal = expr_is_known(value);
     if (kind == WINDOW_COUNT) {

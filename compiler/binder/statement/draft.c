@@ -151,7 +151,8 @@ static bool derive_types(Compiler *c, Table *table) {
     for (int i = 0; i < values.count; i++) {
         Column *column = &table->columns.items[i];
         column->type = values.items[i]->type;
-        column->is_processing_time = expr_is_call(values.items[i], BUILTIN_PROCTIME);
+        column->is_processing_time =
+            expr_is_call(values.items[i], BUILTIN_PROCTIME) && !values.items[i]->is_cast;
         if (column->type->kind == SQL_NULL) {
             return diag_error(c, column->span, "column '%s' is a NULL without a type",
                               column->name);

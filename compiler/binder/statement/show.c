@@ -114,7 +114,8 @@ static ExprList description_row(Compiler *c, Span span, const Description *descr
     const char *type = type_name(c, type_with_nullable(c, field.type, true));
     ExprList row = {0};
     add_cell(c, span, &row, field.name);
-    add_cell(c, span, &row, FORMAT(c, "%s%s", type, time_attribute_mark(field.time)));
+    add_cell(c, span, &row,
+             FORMAT(c, "%s%s", type, time_attribute_mark(field.is_cast ? TIME_NONE : field.time)));
     LIST_PUSH(c->arena, &row, expr_boolean(c, span, field.type->is_nullable));
     add_cell(c, span, &row, description->key);
     add_cell(c, span, &row, description->extras);

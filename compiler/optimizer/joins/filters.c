@@ -58,39 +58,14 @@ static JoinKind simplified_kind(Compiler *c, const Plan *join, ExprList filter) 
 
 // ---- (p AND q) OR (p AND r)  =>  p AND (q OR r), where p may be a key
 
-static bool contains(ExprList exprs, const Expr *wanted) {
-    LIST_EACH (expr, exprs) {
-        if (expr_equal(*expr, wanted)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static ExprList select_by_membership(Compiler *c, ExprList exprs, ExprList set, bool is_member) {
-    ExprList selected = {0};
-    LIST_EACH (expr, exprs) {
-        if (contains(set, *expr) == is_member) {
-            LIST_PUSH(c->arena, &selected, *expr);
-        }
-    }
-    return selected;
-}
-
 static ExprList factor(Compiler *c, const Expr *conjunct) {
-    if (!expr_is_call(conjunct, BUILTIN_OR) || !expr_is_deterministic(conjunct)) {
-        return EXPR_LIST(c, conjunct);
-    }
-    ExprList common = expr_conjuncts(c, conjunct->call.arguments.items[0]);
-    LIST_EACH (operand, conjunct->call.arguments) {
-        common = select_by_membership(c, common, expr_conjuncts(c, *operand), true);
-    }
+    ExprList common = expr_common_conjuncts(c, conjunct);
     if (common.count == 0) {
         return EXPR_LIST(c, conjunct);
     }
     ExprList rests = {0};
     LIST_EACH (operand, conjunct->call.arguments) {
-        ExprList rest = select_by_membership(c, expr_conjuncts(c, *operand), common, false);
+        ExprList rest = exprs_select(c, expr_conjuncts(c, *operand), common, false);
         LIST_PUSH(c->arena, &rests, expr_conjunction(c, conjunct->span, rest));
     }
     LIST_PUSH(c->arena, &common, expr_call(c, conjunct->span, conjunct->type, BUILTIN_OR, rests));

@@ -16,6 +16,10 @@ typedef struct Bound {
 
 typedef LIST(Bound) BoundList;
 
+static bool share_a_clock(Field left, Field right) {
+    return left.time != TIME_NONE && left.time == right.time && !left.is_cast && !right.is_cast;
+}
+
 static bool as_bound(const Plan *join, FieldList columns, Ordering ordering, Bound *bound) {
     bool is_lower = join_sides_read(join, ordering.low) == READS_LEFT;
     const Expr *on_left = is_lower ? ordering.low : ordering.high;
@@ -24,8 +28,8 @@ static bool as_bound(const Plan *join, FieldList columns, Ordering ordering, Bou
     TimeTerm right;
     if (join_sides_read(join, on_left) != READS_LEFT ||
         join_sides_read(join, on_right) != READS_RIGHT || !as_time_term(on_left, &left) ||
-        !as_time_term(on_right, &right) || columns.items[left.column].time == TIME_NONE ||
-        columns.items[left.column].time != columns.items[right.column].time) {
+        !as_time_term(on_right, &right) ||
+        !share_a_clock(columns.items[left.column], columns.items[right.column])) {
         return false;
     }
     int64_t least_ms = left.shift.least_ms - right.shift.most_ms;

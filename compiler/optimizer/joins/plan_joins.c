@@ -78,17 +78,21 @@ static int required_time_column(const Plan *plan) {
         return plan->window.time_column;
     }
     if (plan->kind == PLAN_WINDOW_AGGREGATE) {
-        return plan->aggregate.time_column;
+        // As in Flink, GROUP BY TUMBLE goes by the join's watermark, and drops the rows behind it.
+        const Window *window = &plan->aggregate.window;
+        return window->is_group_window && window->time == TIME_EVENT ? NO_COLUMN
+                                                                     : plan->aggregate.time_column;
     }
     if (plan->kind == PLAN_MATCH) {
         return plan->match.order.items[0].column;
     }
-    return plan->kind == PLAN_OVER && plan->over.order.count > 0 ? plan->over.order.items[0].column
-                                                                 : NO_COLUMN;
+    bool is_over_in_time =
+        plan->kind == PLAN_OVER && over_time(&plan->over, plan_input(plan)->columns) != TIME_NONE;
+    return is_over_in_time ? plan->over.order.items[0].column : NO_COLUMN;
 }
 
 static Plan *follow_times(Compiler *c, const Plan *original, Plan *plan) {
-    int required = required_time_column(plan);
+    int required = required_time_column(original);
     if (!c->settings->is_batch && has_lost_time(original, plan, required)) {
         diag_error(c, plan->span,
                    "%s needs a time attribute, and '%s' is not one after a regular join",
@@ -97,10 +101,14 @@ static Plan *follow_times(Compiler *c, const Plan *original, Plan *plan) {
         diag_hint(c, "apply it before the join, or use an interval or a temporal join");
         return NULL;
     }
+    if (plan->kind == PLAN_RANK && plan->rank.order.count > 0 &&
+        has_lost_time(original, plan, plan->rank.order.items[0].column)) {
+        rank_forget_time(&plan->rank);
+    }
     plan->columns = (FieldList){0};
     for (int i = 0; i < original->columns.count; i++) {
         Field column = original->columns.items[i];
-        if (has_lost_time(original, plan, plan_column_source(plan, i))) {
+        if (has_lost_time(original, plan, plan_widened_source(plan, i))) {
             column.time = TIME_NONE;
         }
         LIST_PUSH(c->arena, &plan->columns, column);

@@ -1,5 +1,5 @@
 #include "compiler/optimizer/joins/time_term.h"
-#include "compiler/optimizer/integer_constant.h"
+#include "compiler/plan/integer_constant.h"
 #include "stdlib/time/calendar.h"
 
 static const int64_t longest_ms = INT64_MAX / 4; // A time plus a bound must not overflow.

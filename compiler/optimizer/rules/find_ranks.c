@@ -3,10 +3,11 @@
 //         =>  Filter(p, Project(e, Rank(places 1..3, x)))
 // Projections and filters between the two are copied, so other consumers of a view keep all rows.
 // A stream has no other way to number rows by anything but time.
-#include "compiler/optimizer/integer_constant.h"
 #include "compiler/optimizer/rules.h"
 #include "compiler/plan/build.h"
+#include "compiler/plan/columns.h"
 #include "compiler/plan/comparison.h"
+#include "compiler/plan/integer_constant.h"
 
 // The column of an OVER that a filter reads, and the nodes between them, the filter's input first.
 typedef struct Path {
@@ -60,9 +61,20 @@ typedef struct PlaceTest {
     bool is_strict;
 } PlaceTest;
 
+// Places are integers, so NOT (a < b) is b <= a.
+static int as_place_orderings(const Expr *expr, Ordering orderings[2]) {
+    Ordering negated;
+    if (expr_is_call(expr, BUILTIN_NOT) &&
+        expr_as_ordering(expr->call.arguments.items[0], &negated)) {
+        orderings[0] = (Ordering){negated.high, negated.low, !negated.is_strict};
+        return 1;
+    }
+    return expr_as_orderings(expr, orderings);
+}
+
 static bool read_test(const Path *path, const Expr *expr, PlaceTest *test) {
     Ordering orderings[2];
-    int count = expr_as_orderings(expr, orderings);
+    int count = as_place_orderings(expr, orderings);
     if (count == 0) {
         return false;
     }
@@ -112,8 +124,13 @@ static Bounds bounds_of(Compiler *c, const Path *path, const Expr *predicate) {
     ExprList conjuncts = expr_conjuncts(c, predicate);
     ExprList others = {0};
     LIST_EACH (conjunct, conjuncts) {
-        if (!narrow(c, path, *conjunct, &bounds)) {
-            LIST_PUSH(c->arena, &others, *conjunct);
+        if (narrow(c, path, *conjunct, &bounds)) {
+            continue;
+        }
+        LIST_PUSH(c->arena, &others, *conjunct);
+        ExprList implied = expr_common_conjuncts(c, *conjunct);
+        LIST_EACH (part, implied) {
+            narrow(c, path, *part, &bounds);
         }
     }
     bounds.last_column = bounds.last == RANK_ENDLESS ? bounds.last_column : NO_COLUMN;
@@ -182,6 +199,79 @@ static Plan *rewrite_filter(PlanRewriter *rewriter, Plan *plan) {
                : plan_filter(c, plan->span, top, expr_conjunction(c, plan->span, bounds.others));
 }
 
+// ---- Bounds that are held up on their way
+
+// The input and its column that `column` copies, where dropping rows of that input drops just the
+// node's rows that come of them. Returns NO_COLUMN otherwise.
+static int find_carrier(const Plan *plan, int column, int *port) {
+    *port = 0;
+    if (plan->kind != PLAN_JOIN) {
+        bool is_stateless = plan_filters_or_projects(plan) || plan->kind == PLAN_UNNEST;
+        return is_stateless ? plan_column_source(plan, column) : NO_COLUMN;
+    }
+    *port = column < join_offset(plan, SIDE_RIGHT) ? SIDE_LEFT : SIDE_RIGHT;
+    bool needs_all_rows = join_preserves(plan->join.kind, !*port) ||
+                          (*port == SIDE_RIGHT && plan->join.strategy != JOIN_REGULAR);
+    return needs_all_rows ? NO_COLUMN : column - join_offset(plan, *port);
+}
+
+// A copy of the plan in which the test, which reads `tested`, stands on the ranking whose place
+// `column` copies. NULL if it copies none.
+static Plan *test_at_ranking(Compiler *c, Plan *plan, int column, const Expr *test, int tested) {
+    if (is_ranking(plan) && plan->over.calls.items[0].kind == AGGREGATE_ROW_NUMBER) {
+        int *positions = ARENA_ARRAY(c->arena, int, tested + 1);
+        positions[tested] = column;
+        return column == plan->columns.count - 1
+                   ? plan_filter(c, test->span, plan, expr_renumber(c, test, positions))
+                   : NULL;
+    }
+    int port = 0;
+    int source = find_carrier(plan, column, &port);
+    Plan *input = source == NO_COLUMN
+                      ? NULL
+                      : test_at_ranking(c, plan->inputs.items[port], source, test, tested);
+    if (!input) {
+        return NULL;
+    }
+    Plan *copy = plan_copy(c, plan, plan->inputs.items);
+    copy->inputs.items[port] = input;
+    return copy;
+}
+
+// The column that the conjunct holds at or below a constant, or NO_COLUMN.
+static int capped_column(const Expr *conjunct) {
+    Ordering orderings[2];
+    for (int i = as_place_orderings(conjunct, orderings) - 1; i >= 0; i--) {
+        const Expr *low = expr_without_widening(orderings[i].low);
+        if (low->kind == EXPR_COLUMN && as_integer_constant(orderings[i].high, &(int64_t){0})) {
+            return low->column;
+        }
+    }
+    return NO_COLUMN;
+}
+
+// Such a bound cannot fail, so it may overtake other conjuncts. It copies the nodes that it passes.
+static Plan *move_caps(PlanRewriter *rewriter, Plan *plan) {
+    Compiler *c = rewriter->c;
+    if (plan->kind != PLAN_FILTER) {
+        return plan;
+    }
+    Plan *input = plan_input(plan);
+    ExprList conjuncts = expr_conjuncts(c, plan->predicate);
+    ExprList others = {0};
+    LIST_EACH (conjunct, conjuncts) {
+        int column = capped_column(*conjunct);
+        Plan *capped =
+            column == NO_COLUMN ? NULL : test_at_ranking(c, input, column, *conjunct, column);
+        if (capped) {
+            input = capped;
+        } else {
+            LIST_PUSH(c->arena, &others, *conjunct);
+        }
+    }
+    return plan_where(c, input, others);
+}
+
 static bool has_ranking(const PlanGraph *graph) {
     LIST_EACH (plan, graph->nodes) {
         if (is_ranking(*plan)) {
@@ -191,7 +281,8 @@ static bool has_ranking(const PlanGraph *graph) {
     return false;
 }
 
-// A bound that is written above a join or a union must first come down to its OVER.
+// A bound that is written above a join or a union must first come down to its OVER. A stream cannot
+// do without it, so there it also passes shared nodes and the conjuncts before it.
 PlanList find_ranks(Compiler *c, const PlanGraph *graph) {
     if (!has_ranking(graph)) {
         return graph->roots;
@@ -201,5 +292,10 @@ PlanList find_ranks(Compiler *c, const PlanGraph *graph) {
         return found.roots;
     }
     PlanGraph pushed = plan_graph(c, push_filters(c, &found));
+    found = plan_graph(c, plan_rewrite(c, &pushed, rewrite_filter, NULL));
+    if (c->settings->is_batch || !has_ranking(&found)) {
+        return found.roots;
+    }
+    pushed = plan_graph(c, plan_rewrite(c, &found, move_caps, NULL));
     return plan_rewrite(c, &pushed, rewrite_filter, NULL);
 }

@@ -62,7 +62,8 @@ static bool is_identity(const Plan *project) {
         Field column = project->columns.items[i];
         if (expr->kind != EXPR_COLUMN || expr->column != i ||
             strcmp(column.name, input.items[i].name) != 0 ||
-            !type_equal(column.type, input.items[i].type)) {
+            !type_equal(column.type, input.items[i].type) ||
+            column.is_cast != input.items[i].is_cast) {
             return false;
         }
     }

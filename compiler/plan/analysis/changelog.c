@@ -298,6 +298,9 @@ bool plan_infer_changelog(Compiler *c, const PlanGraph *graph) {
         if (!check_node(c, *plan) || !check_user_aggregates(c, *plan)) {
             return false;
         }
+        if ((*plan)->kind == PLAN_RANK) {
+            rank_settle_ties(*plan);
+        }
         (*plan)->changes = emitted_changes(c, *plan, true);
         (*plan)->upsert_keys = plan_derive_upsert_keys(c, *plan);
     }

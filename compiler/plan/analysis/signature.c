@@ -247,6 +247,7 @@ PlanSignature plan_signature(Compiler *c, const Plan *plan) {
     LIST_EACH (column, plan->columns) {
         sign_text(&s, column->name);
         sign_type(&s, column->type);
+        sign_number(&s, column->is_cast);
     }
     sign_operation(&s, plan);
     return s.bytes;

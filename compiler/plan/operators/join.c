@@ -9,7 +9,7 @@ enum { PAIR_KEY_LIMIT = 16 }; // A chain of joins would multiply them.
 static void add_side(Compiler *c, FieldList *columns, const Plan *input, bool is_padded) {
     LIST_EACH (column, input->columns) {
         const SqlType *type = is_padded ? type_with_nullable(c, column->type, true) : column->type;
-        LIST_PUSH(c->arena, columns, (Field){column->name, type, column->time});
+        LIST_PUSH(c->arena, columns, (Field){column->name, type, column->time, column->is_cast});
     }
 }
 

@@ -37,13 +37,20 @@ const char *over_describe(Compiler *c, const Plan *plan) {
 
 // ---- On a stream
 
+// Only an unbounded frame can follow a plain column.
+TimeAttribute over_time(const PlanOver *over, FieldList input) {
+    if (over->order.count == 0) {
+        return TIME_NONE;
+    }
+    Field key = input.items[over->order.items[0].column];
+    return key.is_cast && over->frame.start == FRAME_UNBOUNDED_PRECEDING ? TIME_NONE : key.time;
+}
+
 OverStrategy over_strategy(const Compiler *c, const Plan *plan) {
     if (c->settings->is_batch) {
         return OVER_BATCH;
     }
-    SortKeyList order = plan->over.order;
-    FieldList input = plan_input(plan)->columns;
-    switch (order.count > 0 ? input.items[order.items[0].column].time : TIME_NONE) {
+    switch (over_time(&plan->over, plan_input(plan)->columns)) {
     case TIME_EVENT: return OVER_EVENT_TIME;
     case TIME_PROCESSING: return OVER_PROCESSING_TIME;
     case TIME_NONE: return OVER_UPDATING;

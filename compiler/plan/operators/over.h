@@ -27,6 +27,9 @@ typedef struct PlanOver {
 Plan *plan_over(Compiler *c, Span span, Plan *input, PlanOver over);
 const char *over_describe(Compiler *c, const Plan *plan);
 
+// The time in whose order the calls see the rows, if any.
+TimeAttribute over_time(const PlanOver *over, FieldList input);
+
 typedef enum {
     OVER_BATCH,
     OVER_EVENT_TIME,

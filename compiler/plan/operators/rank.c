@@ -43,7 +43,8 @@ static void find_window(Compiler *c, PlanRank *rank, const Plan *input) {
 
 Plan *plan_rank(Compiler *c, Span span, Plan *input, PlanRank rank) {
     if (rank.order.count > 0 && !c->settings->is_batch) {
-        rank.time = input->columns.items[rank.order.items[0].column].time;
+        Field key = input->columns.items[rank.order.items[0].column];
+        rank.time = key.is_cast && !rank_is_endless(&rank) ? TIME_NONE : key.time;
         order_by_arrival(&rank, input->columns);
     }
     if (deduplicates_by_event_time(&rank)) {
@@ -58,6 +59,13 @@ Plan *plan_rank(Compiler *c, Span span, Plan *input, PlanRank rank) {
         plan_add_column(c, plan, (Field){"$place", type_not_null(c, SQL_BIGINT)});
     }
     return plan;
+}
+
+void rank_forget_time(PlanRank *rank) {
+    if (deduplicates_by_event_time(rank)) {
+        rank->prefers_later = false;
+    }
+    rank->time = TIME_NONE;
 }
 
 static bool keeps_earliest(const PlanRank *rank) {
@@ -96,6 +104,13 @@ const char *rank_describe(Compiler *c, const Plan *plan) {
 }
 
 // ---- Strategies
+
+void rank_settle_ties(Plan *plan) {
+    if (deduplicates_by_event_time(&plan->rank) && !plan->rank.window &&
+        plan_input(plan)->changes != CHANGES_INSERT) {
+        plan->rank.prefers_later = false;
+    }
+}
 
 const IntList *rank_row_key(const Plan *plan) {
     LIST_EACH (key, plan_input(plan)->upsert_keys) {

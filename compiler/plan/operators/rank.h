@@ -35,6 +35,9 @@ static inline bool rank_is_endless(const PlanRank *rank) {
 // it.
 Plan *plan_rank(Compiler *c, Span span, Plan *input, PlanRank rank);
 
+// For a rank whose first sort key turns out to be no time attribute.
+void rank_forget_time(PlanRank *rank);
+
 // How a rank runs. On a stream each has the changelog of one of Flink's operators.
 typedef enum {
     RANK_COUNTING,    // Rows arrive in order.
@@ -52,6 +55,9 @@ bool rank_observes_watermark(const Plan *plan);
 const char *rank_describe(Compiler *c, const Plan *plan);
 
 // ---- These need the changelog of the input
+
+// Only inserts are deduplicated. Over updates the rank is a Top-1, where the first of ties stays.
+void rank_settle_ties(Plan *plan);
 
 RankStrategy rank_strategy(Compiler *c, const Plan *plan);
 

@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import pytest
 
@@ -260,3 +260,35 @@ def test_what_flink_gets_wrong_or_refuses(sql, tmp_path, backend, query, expecte
 def test_refusals(sql, tmp_path, query, message):
     script = insert_table(tmp_path, FEW_ROWS, extra=", p AS PROCTIME()") + query
     assert message in sql(script, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("query", "rows"),
+    [
+        ("SELECT v FROM r WHERE (p = 1 AND k = 1) OR (p = 1 AND v < 0)", ["3"]),
+        ("SELECT n FROM r, UNNEST(ARRAY[v, v * 10]) u (n) WHERE n > 10 AND p = 1", ["30", "50"]),
+        ("SELECT v FROM j WHERE p = 1 UNION ALL SELECT v FROM j WHERE p = 3", ["1", "3", "5"]),
+    ],
+)
+def test_a_bound_finds_its_ranking(sql, tmp_path, query, rows):
+    tables = insert_table(tmp_path, [(1, 1, "a"), (1, 2, "a"), (2, 5, "a"), (1, 3, "a")])
+    views = """
+        CREATE VIEW r AS SELECT *, ROW_NUMBER() OVER (PARTITION BY k ORDER BY v DESC) AS p FROM t;
+        CREATE VIEW j AS SELECT r.v, p FROM r LEFT JOIN t ON r.v = t.v;
+    """
+    changes = sql(tables + views + query, "--format", "csv").stdout.split()[1:]
+    table = Counter()
+    for change in changes:
+        table[change[3:]] += 1 if change[0] == "+" else -1
+    assert sorted(table.elements()) == rows
+
+
+def test_a_cast_rowtime_still_serves_where_time_is_required(sql, tmp_path):
+    rows = [(f"2024-01-01 00:00:0{second}",) for second in (1, 2, 7)]
+    tables = insert_table(tmp_path, rows, {"ts": "TIMESTAMP(3)"}, ", WATERMARK FOR ts AS ts")
+    query = """
+        SELECT COUNT(*) FROM TUMBLE((SELECT CAST(ts AS TIMESTAMP(3)) AS ts FROM t),
+            DESCRIPTOR(ts), INTERVAL '5' SECOND)
+        GROUP BY window_start, window_end
+    """
+    assert sql(tables + query, "--format", "csv").stdout.split()[1:] == ["+I,2", "+I,1"]

@@ -1,4 +1,6 @@
-#include "compiler/optimizer/integer_constant.h"
+#include "compiler/plan/integer_constant.h"
+
+#include "stdlib/numbers/number.h"
 
 static bool fits(const SqlType *type, int64_t value) {
     if (type->kind == SQL_TINYINT) {
@@ -20,7 +22,16 @@ static bool apply(const Expr *call, int64_t first, int64_t second, int64_t *valu
     if (expr_is_call(call, BUILTIN_SUBTRACT)) {
         return !__builtin_sub_overflow(first, second, value);
     }
+    if (expr_is_call(call, BUILTIN_DIVIDE) && second > 0) {
+        *value = first / second;
+        return true;
+    }
     return expr_is_call(call, BUILTIN_MULTIPLY) && !__builtin_mul_overflow(first, second, value);
+}
+
+static bool parse(const Expr *text, int64_t *value) {
+    return type_is_text(text->type) && expr_is_known(text) &&
+           std_cast_text_to_integer(text->literal.bytes, text->literal.length, 64, value);
 }
 
 bool as_integer_constant(const Expr *expr, int64_t *value) {
@@ -33,9 +44,18 @@ bool as_integer_constant(const Expr *expr, int64_t *value) {
         return true;
     }
     ExprList operands = expr->kind == EXPR_CALL ? expr->call.arguments : (ExprList){0};
+    if (expr_is_call(expr, BUILTIN_CAST)) {
+        return parse(operands.items[0], value) && fits(expr->type, *value);
+    }
     int64_t first = 0;
     int64_t second = 0;
     return operands.count > 0 && as_integer_constant(operands.items[0], &first) &&
            (operands.count == 1 || as_integer_constant(operands.items[1], &second)) &&
            apply(expr, first, second, value) && fits(expr->type, *value);
+}
+
+const Expr *fold_integer_constant(Compiler *c, const Expr *expr) {
+    int64_t value = 0;
+    return as_integer_constant(expr, &value) ? expr_integer(c, expr->span, expr->type->kind, value)
+                                             : expr;
 }
