@@ -25,7 +25,7 @@ typedef struct Parser {
 
     int depth;               // Of the node being parsed.
     int deepest;             // Of all that has been parsed at this depth or below.
-    int64_t repeated_tokens; // How much longer the statement is with each CASE operand written out.
+    int64_t repeated_tokens; // How much longer the statement is with repeated operands written out.
 
     const AstTermList *arguments; // What each ? of a list of terms stands for. NULL in a script.
     int marker_count;

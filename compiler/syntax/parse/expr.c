@@ -3,6 +3,9 @@
 #include "compiler/syntax/operators.h"
 #include "compiler/syntax/parse/grammar.h"
 
+// Where an operand is repeated, nested ones grow exponentially.
+enum { MAX_REPEATED_TOKENS = 2 * 1000 * 1000 };
+
 static const AstExpr *parse_above(Parser *p, Precedence floor);
 
 AstExpr *parser_node(Parser *p, AstExprKind kind, Span span) {
@@ -31,6 +34,17 @@ void parser_push_symbol(Parser *p, AstExpr *call, const char *symbol) {
     AstExpr *expr = parser_node(p, AST_SYMBOL, (p->token - (p->token > p->first))->span);
     expr->symbol = symbol;
     parser_push(p, call, expr);
+}
+
+int64_t parser_written_out(const Parser *p) {
+    return p->token - p->first + p->repeated_tokens;
+}
+
+void parser_repeat(Parser *p, Span span, int64_t operand_size, const char *reason) {
+    p->repeated_tokens += operand_size;
+    if (p->repeated_tokens > MAX_REPEATED_TOKENS) {
+        parser_error(p, span, "%s, which makes over %d tokens", reason, MAX_REPEATED_TOKENS);
+    }
 }
 
 // a[i] and f(x).field
@@ -97,22 +111,43 @@ static const Operator *parse_optional_operator(Parser *p, Precedence floor) {
     return NULL;
 }
 
-// a = SOME (query), and the two quantified lists that spell IN and NOT IN.
-static AstExpr *parse_optional_quantified(Parser *p, const Operator *op, const AstExpr *left) {
+// a > ALL (x, y)  =>  a > x AND a > y, and SOME likewise with OR. Two such forms spell IN and NOT
+// IN.
+static AstExpr *parse_quantified_list(Parser *p, const Operator *op, bool is_all,
+                                      const AstExpr *left, int64_t left_size) {
+    const AstExpr *list = parse_row(p);
+    if (strcmp(op->name, is_all ? "<>" : "=") == 0) {
+        AstExpr *call = parser_call(p, is_all ? "NOT IN" : "IN");
+        parser_push(p, call, left);
+        parser_push_all(p, call, list->call.arguments);
+        return call;
+    }
+    AstExpr *chain = parser_call(p, is_all ? "AND" : "OR");
+    AstExpr *comparison = NULL;
+    LIST_EACH (item, list->call.arguments) {
+        if (comparison) {
+            parser_repeat(p, list->span, left_size, "a comparison is repeated for each item");
+        }
+        comparison = parser_call(p, op->name);
+        comparison->span = (*item)->span;
+        parser_push(p, comparison, left);
+        parser_push(p, comparison, *item);
+        parser_push(p, chain, comparison);
+    }
+    parser_wrap(p);
+    return chain->call.arguments.count == 1 ? comparison : chain;
+}
+
+// a = SOME (query), or the same with a list.
+static AstExpr *parse_optional_quantified(Parser *p, const Operator *op, const AstExpr *left,
+                                          int64_t left_size) {
     bool is_all = parser_at(p, "ALL (");
     if (!is_all && !parser_at(p, "SOME (") && !parser_at(p, "ANY (")) {
         return NULL;
     }
-    const Token *quantifier = parser_advance(p);
+    parser_advance(p);
     if (!parser_at_subquery(p)) {
-        if (strcmp(op->name, is_all ? "<>" : "=") != 0) {
-            parser_error(p, quantifier->span, "%s %s over a list is not supported", op->name,
-                         quantifier->word);
-        }
-        AstExpr *call = parser_call(p, is_all ? "NOT IN" : "IN");
-        parser_push(p, call, left);
-        parser_push_all(p, call, parse_row(p)->call.arguments);
-        return call;
+        return parse_quantified_list(p, op, is_all, left, left_size);
     }
     AstExpr *expr = parse_subquery(p, is_all ? AST_SUBQUERY_ALL : AST_SUBQUERY_SOME, left);
     expr->subquery.comparison = op->name;
@@ -162,12 +197,14 @@ static void parse_right_side(Parser *p, const Operator *op, AstExpr *call) {
     }
 }
 
-static AstExpr *parse_operation(Parser *p, const Operator *op, const AstExpr *left) {
+static AstExpr *parse_operation(Parser *p, const Operator *op, const AstExpr *left,
+                                int64_t left_size) {
     if (op->form == OPERATOR_IN && parser_at_subquery(p)) {
         bool is_negated = strcmp(op->name, "NOT IN") == 0;
         return parse_subquery(p, is_negated ? AST_SUBQUERY_NOT_IN : AST_SUBQUERY_IN, left);
     }
-    AstExpr *expr = op->form == OPERATOR_COMPARISON ? parse_optional_quantified(p, op, left) : NULL;
+    AstExpr *expr =
+        op->form == OPERATOR_COMPARISON ? parse_optional_quantified(p, op, left, left_size) : NULL;
     if (expr) {
         return expr;
     }
@@ -184,12 +221,13 @@ static AstExpr *parse_operation(Parser *p, const Operator *op, const AstExpr *le
 // An expression whose operators all bind more tightly than `floor`.
 static const AstExpr *parse_above(Parser *p, Precedence floor) {
     const Token *start = p->token;
+    int64_t before = parser_written_out(p);
     int outer = parser_descend(p);
     const AstExpr *left = parse_prefix(p);
     for (const Operator *op = parse_optional_operator(p, floor); op;
          op = parse_optional_operator(p, floor)) {
         parser_wrap(p);
-        AstExpr *expr = parse_operation(p, op, left);
+        AstExpr *expr = parse_operation(p, op, left, parser_written_out(p) - before);
         expr->span = parser_span(p, start);
         left = expr;
     }

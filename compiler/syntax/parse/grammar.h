@@ -42,6 +42,10 @@ AstExpr *parser_call(Parser *p, const char *name); // A special call, to be give
 void parser_push(Parser *p, AstExpr *call, const AstExpr *argument);
 void parser_push_all(Parser *p, AstExpr *call, AstExprList arguments);
 void parser_push_symbol(Parser *p, AstExpr *call, const char *symbol);
+// How many tokens have been passed, with each repeated operand written out.
+int64_t parser_written_out(const Parser *p);
+// Counts one more use of an operand of that size. Fails with the reason if there are too many.
+void parser_repeat(Parser *p, Span span, int64_t operand_size, const char *reason);
 
 // primary.c
 const AstExpr *parse_primary(Parser *p);

@@ -1,9 +1,6 @@
 // Operands: names, parentheses, subqueries, CASE, CAST and the constructors.
 #include "compiler/syntax/parse/grammar.h"
 
-// Each WHEN repeats the operand of its CASE, so nested operands grow exponentially.
-enum { MAX_REPEATED_TOKENS = 2 * 1000 * 1000 };
-
 AstExpr *parse_subquery(Parser *p, AstSubqueryKind kind, const AstExpr *left) {
     const Token *start = p->token;
     AstExpr *expr = parser_node(p, AST_SUBQUERY, start->span);
@@ -73,19 +70,16 @@ static const AstExpr *parse_when_value(Parser *p, const AstExpr *operand) {
 static const AstExpr *parse_case(Parser *p) {
     const Token *start = parser_advance(p);
     AstExpr *call = parser_call(p, "CASE");
-    int64_t repeated_before = p->repeated_tokens;
+    int64_t before = parser_written_out(p);
     const AstExpr *operand = parser_at(p, "WHEN") ? NULL : parse_expr(p);
-    int64_t operand_size = operand ? p->token - start + p->repeated_tokens - repeated_before : 0;
+    int64_t operand_size = operand ? 1 + parser_written_out(p) - before : 0;
     parser_expect(p, "WHEN");
     do {
         parser_push(p, call, operand ? parse_when_value(p, operand) : parse_expr(p));
         parser_expect(p, "THEN");
         parser_push(p, call, parse_expr(p));
-        p->repeated_tokens += call->call.arguments.count > 2 ? operand_size : 0;
-        if (p->repeated_tokens > MAX_REPEATED_TOKENS) {
-            parser_error(p, start->span,
-                         "CASE repeats its operand for each WHEN, which makes over %d tokens",
-                         MAX_REPEATED_TOKENS);
+        if (call->call.arguments.count > 2) {
+            parser_repeat(p, start->span, operand_size, "CASE repeats its operand for each WHEN");
         }
     } while (parser_accept(p, "WHEN"));
     parser_push(p, call, parser_accept(p, "ELSE") ? parse_expr(p) : parser_null(p, start->span));
