@@ -20,9 +20,9 @@ typedef struct ObjectPath {
 
 typedef struct View {
     const AstQuery *query;
-    NameList query_names;  // The query's columns when the view was defined; a `*` gains no others.
-    NameList column_names; // What the view calls each of those.
-    DatabasePath home;     // Current when the view was defined: its query's names start from here.
+    FieldList query_columns; // As when the view was defined. It gains no others, nor other types.
+    NameList column_names;   // What the view calls each of those.
+    DatabasePath home; // Current when the view was defined: its query's names start from here.
     const char *comment;
 
     // A table of the Table API is a view with one of these. Its columns are just its query's.

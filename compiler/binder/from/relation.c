@@ -1,6 +1,7 @@
 //     table  =>  Watermark(Project(computed columns, Scan))
 #include "compiler/binder/from/relation.h"
 
+#include "compiler/binder/expr.h"
 #include "compiler/binder/options.h"
 #include "compiler/binder/paths.h"
 #include "compiler/binder/table_expressions.h"
@@ -34,6 +35,9 @@ static IntList scanned_primary_key(Compiler *c, const Table *table, ExprList val
 }
 
 static Plan *scan_table(Compiler *c, Span use, const Table *table) {
+    if (table->columns.count == 0) {
+        return diag_error(c, use, "table '%s' has no columns to read", table->name);
+    }
     PlanScan scan = {table, connector_bind_source(c, use, table)};
     ExprList values;
     if (!scan.source || !bind_table_columns(c, use, table, &values)) {
@@ -81,6 +85,27 @@ static Plan *bind_operation(Compiler *c, Environment inside, const View *view) {
     return plan;
 }
 
+// What a view reads may have changed since it was defined, but its own columns stay as they were.
+static Plan *as_defined(Compiler *c, Span use, const CatalogEntry *entry, Plan *plan) {
+    NameIndex index = name_index_of(c->arena, names_of_fields(c, plan->columns));
+    ExprList values = {0};
+    LIST_EACH (column, entry->view->query_columns) {
+        int position = name_index_find(&index, column->name);
+        if (position == NAME_ABSENT) {
+            return diag_error(c, use, "view '%s' has lost its column '%s'", entry->path.name,
+                              column->name);
+        }
+        const Expr *value = bind_cast(c, use, column_of(c, use, plan, position), column->type);
+        if (!value) {
+            diag_hint(c, "column '%s' has changed its type since view '%s' was defined",
+                      column->name, entry->path.name);
+            return NULL;
+        }
+        LIST_PUSH(c->arena, &values, value);
+    }
+    return plan_project(c, use, plan, values, entry->view->column_names);
+}
+
 static Plan *bind_view(Compiler *c, Environment environment, Span use, const CatalogEntry *entry) {
     const View *view = entry->view;
     Environment inside = {.home = view->home,
@@ -95,20 +120,7 @@ static Plan *bind_view(Compiler *c, Environment environment, Span use, const Cat
         return diag_error(c, use, "views are nested more than %d deep", MAX_VIEW_DEPTH);
     }
     Plan *plan = bind_query(c, inside, view->query);
-    if (!plan) {
-        return NULL;
-    }
-    NameIndex index = name_index_of(c->arena, names_of_fields(c, plan->columns));
-    ExprList values = {0};
-    LIST_EACH (name, view->query_names) {
-        int position = name_index_find(&index, *name);
-        if (position == NAME_ABSENT) {
-            return diag_error(c, use, "view '%s' has lost its column '%s'", entry->path.name,
-                              *name);
-        }
-        LIST_PUSH(c->arena, &values, column_of(c, use, plan, position));
-    }
-    return plan_project(c, use, plan, values, view->column_names);
+    return plan ? as_defined(c, use, entry, plan) : NULL;
 }
 
 static Plan *bind_shared(Compiler *c, Environment environment, Span use,

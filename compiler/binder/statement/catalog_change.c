@@ -30,8 +30,8 @@ static const View *bind_view_definition(Compiler *c, const char *name, const Ast
         return NULL;
     }
     View *view = ARENA_NEW(c->arena, View);
-    *view = (View){query, names_of_fields(c, plan->columns), names_of_fields(c, named->columns),
-                   environment.home, comment};
+    *view =
+        (View){query, plan->columns, names_of_fields(c, named->columns), environment.home, comment};
     return view;
 }
 

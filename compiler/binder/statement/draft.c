@@ -121,8 +121,7 @@ static bool check_column_names(Compiler *c, const Table *table) {
                               column->name);
         }
     }
-    return table->columns.count > 0 ||
-           diag_error(c, table->span, "table '%s' has no columns", table->name);
+    return true;
 }
 
 static bool resolve_key(Compiler *c, const Draft *draft, AstNameList names, const char *clause,

@@ -27,8 +27,9 @@ static void add_comment(Compiler *c, NameList *parts, const char *comment) {
 
 // The opening, and then the items in parentheses, one on each line.
 static void add_block(Compiler *c, NameList *lines, const char *opening, NameList items) {
+    const char *indent = items.count > 0 ? "  " : "";
     LIST_PUSH(c->arena, lines,
-              FORMAT(c, "%s (\n  %s\n)", opening, spelling_joined(c, items, ",\n  ")));
+              FORMAT(c, "%s (\n%s%s\n)", opening, indent, spelling_joined(c, items, ",\n  ")));
 }
 
 void create_statement_add_options(Compiler *c, NameList *lines, OptionList options) {

@@ -99,3 +99,38 @@ def test_endless_inserts_run_together_unless_in_sync(stc_path, is_sync, writers)
 def test_insert_that_must_wait_draws_a_warning(stc):
     script = ENDLESS + "INSERT INTO a TABLE g; SET 'pipeline.name' = 'b'; INSERT INTO b TABLE g"
     assert "starts only when" in stc("explain", "-e", script).stderr
+
+
+def test_a_time_column_keeps_its_declared_fraction(rows, tmp_path):
+    (tmp_path / "times.csv").write_text("10:20:30.456\n")
+    script = f"""
+        CREATE TABLE t (a TIME(3))
+        WITH ('connector' = 'filesystem', 'path' = '{tmp_path}/times.csv', 'format' = 'csv');
+        SELECT TYPEOF(a), EXTRACT(MILLISECOND FROM a) FROM t
+    """
+    assert rows(script) == [["+I", "TIME(3)", "456"]]
+
+
+def test_star_in_a_subquery_of_a_view_gains_columns(rows):
+    script = """
+        CREATE VIEW base AS SELECT 1 AS a FROM (VALUES 1, 2);
+        CREATE VIEW v AS SELECT * FROM (SELECT DISTINCT * FROM base);
+        ALTER VIEW base AS SELECT 1 AS a, b FROM (VALUES 1, 2) AS t (b);
+        SELECT * FROM v
+    """
+    assert rows(script) == [["+I", "1"], ["+I", "1"]]
+
+
+def test_a_table_without_columns_cannot_be_read(sql):
+    done = sql("CREATE TABLE t WITH ('connector' = 'datagen'); SELECT COUNT(*) FROM t", status=1)
+    assert "table 't' has no columns to read" in done.stderr
+
+
+def test_a_comparison_with_a_list_is_shown_written_out(rows):
+    [_, computed] = rows("CREATE TABLE t (a INT, b AS a > ALL (1, 2)); DESCRIBE t")
+    assert computed[4] == "AS `a` > 1 AND `a` > 2"
+
+
+def test_nested_comparisons_with_lists_are_refused_before_they_explode(sql):
+    done = sql("SELECT TRUE" + " > ALL (TRUE, FALSE)" * 40, status=1)
+    assert "a comparison is repeated for each item" in done.stderr
