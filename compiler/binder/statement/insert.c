@@ -7,6 +7,9 @@
 #include "compiler/binder/query/columns.h"
 #include "compiler/binder/statement/statement.h"
 #include "compiler/catalog/connector.h"
+#include "compiler/plan/literal_text.h"
+
+#include <math.h>
 
 // The table being written, and what has been given so far for each of its stored columns.
 typedef struct Target {
@@ -49,7 +52,29 @@ static bool is_partition_key(const Target *target, int position) {
     return positions_contain(target->table->partition_keys, target->columns.items[position]);
 }
 
-static bool bind_partition_value(Compiler *c, Target *target, AstPartitionValue written) {
+// A text that casts to the same value of the type as the literal does. The written one may not: 007
+// is the STRING '7', and 'TRUE' is no INT.
+static const char *partition_text(Compiler *c, const AstExpr *node, const Expr *value,
+                                  const SqlType *type) {
+    const Literal *literal = &value->literal;
+    if (value->kind != EXPR_LITERAL || literal->is_null || type_is_string(value->type)) {
+        return node->literal.text;
+    }
+    if (value->type->kind == SQL_BOOLEAN) {
+        return type_is_numeric(type) ? FORMAT(c, "%d", literal->integer != 0) : node->literal.text;
+    }
+    if (type->kind == SQL_BOOLEAN) {
+        return literal->integer != 0 || literal->extra != 0 || literal->real != 0 ? "TRUE"
+                                                                                  : "FALSE";
+    }
+    if (type_is_real(value->type) && type_is_integer(type)) {
+        return FORMAT(c, "%.0f", trunc(literal->real));
+    }
+    return number_or_time_text(c, value);
+}
+
+static bool bind_partition_value(Compiler *c, Target *target, AstPartitionValue written,
+                                 bool is_overwrite) {
     int position = find_column(c, target->names, target->table->name, written.key);
     if (position == NO_COLUMN) {
         return false;
@@ -66,9 +91,14 @@ static bool bind_partition_value(Compiler *c, Target *target, AstPartitionValue 
         return diag_error(c, node->span, "a partition's value must be a literal other than NULL");
     }
     const Expr *value = bind_expr(c, NULL, node);
+    if (!value || !set_value(c, target, position, value)) {
+        return false;
+    }
+    const SqlType *type = stored_column(target, position)->type;
+    const char *text = is_overwrite ? partition_text(c, node, value, type) : node->literal.text;
     LIST_PUSH(c->arena, &target->static_partition,
-              (Option){written.key.text, node->literal.text, written.key.span});
-    return value && set_value(c, target, position, value);
+              (Option){written.key.text, text, written.key.span});
+    return true;
 }
 
 // The SQL that gave the column, if it is known.
@@ -231,7 +261,7 @@ Plan *bind_insert(Compiler *c, Environment environment, const AstInsert *insert)
     }
     Target target = target_create(c, span, table);
     LIST_EACH (value, insert->partition) {
-        if (!bind_partition_value(c, &target, *value)) {
+        if (!bind_partition_value(c, &target, *value, insert->is_overwrite)) {
             return NULL;
         }
     }

@@ -94,6 +94,14 @@ def test_a_partition_reads_back_as_it_was_written(sql, column, value):
         ("DATE", "'2024-1-2'", "'2024-01-03'"),
         ("TIMESTAMP(3)", "'2024-01-02 03:04:05'", "'2024-01-02 03:04:05.001'"),
         ("STRING", "''", "' '"),
+        ("INT", "TRUE", "0"),
+        ("INT", "1e2", "1"),
+        ("BOOLEAN", "2", "0"),
+        ("DECIMAL(5, 2)", "1e2", "1"),
+        ("STRING", "007", "'007'"),
+        ("STRING", "1e2", "'1e2'"),
+        ("STRING", "DATE '2024-1-2'", "'2024-1-2'"),
+        ("DATE", "TIMESTAMP '2024-01-02 03:04:05'", "'2024-01-03'"),
     ],
 )
 def test_overwriting_with_no_rows_empties_the_named_partition(sql, kind, named, other):
