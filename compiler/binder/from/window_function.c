@@ -155,20 +155,6 @@ static bool bind_shape(Compiler *c, const WindowCall *call, const Plan *input, P
                              &window->shape);
 }
 
-static bool check_names_are_free(Compiler *c, Span span, const Plan *input, const Window *window) {
-    NameIndex taken = name_index_of(c->arena, names_of_fields(c, input->columns));
-    for (int role = 0; role < WINDOW_COLUMN_COUNT; role++) {
-        const char *name = window_column(c, window, role).name;
-        if (name_index_find(&taken, name) != NAME_ABSENT) {
-            diag_error(c, span, "column '%s' is ambiguous: %s adds one, and its table has one",
-                       name, window_name(window->kind));
-            diag_hint(c, "give the table's column another name with AS");
-            return false;
-        }
-    }
-    return true;
-}
-
 Plan *bind_window_function(Compiler *c, Environment environment, const AstExpr *node) {
     WindowCall call = {find_signature(node), node->call.name};
     if (!check_call_is_plain(c, node, call.name) || !place_arguments(c, &call, node)) {
@@ -184,7 +170,5 @@ Plan *bind_window_function(Compiler *c, Environment environment, const AstExpr *
         !bind_columns(c, &call, input, data->table.partition_by, &window.keys)) {
         return NULL;
     }
-    return check_names_are_free(c, data->span, input, &window.shape)
-               ? plan_window(c, node->span, input, window)
-               : NULL;
+    return plan_window(c, node->span, input, window);
 }

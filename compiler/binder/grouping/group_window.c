@@ -63,6 +63,30 @@ static bool check_arguments(Compiler *c, const WindowFunction *function, Span sp
                       function->length_count == 2 ? ", a slide" : "", size);
 }
 
+// A value, and the columns that it reads.
+typedef struct Time {
+    const Expr *value;
+    FieldList columns;
+} Time;
+
+// A COALESCE of rowtimes, as after a full interval join, is as timely as they are, so the first of
+// them stands for it. Any other time stands for itself.
+static Time time_attribute_of(const Plan *plan, const Expr *value) {
+    Time own = {value, plan->columns};
+    for (; value->kind == EXPR_COLUMN && plan_filters_or_projects(plan); plan = plan_input(plan)) {
+        value = plan->kind == PLAN_PROJECT ? plan->projections.items[value->column] : value;
+    }
+    if (!expr_is_call(value, BUILTIN_COALESCE)) {
+        return own;
+    }
+    LIST_EACH (operand, value->call.arguments) {
+        if (plan_time_of(*operand, plan->columns) != TIME_EVENT) {
+            return own;
+        }
+    }
+    return (Time){value->call.arguments.items[0], plan->columns};
+}
+
 bool bind_group_window(Compiler *c, Scope *rows, const AstExpr *node, GroupWindow *window) {
     const WindowFunction *function = find_function(node->call.name);
     ExprList arguments;
@@ -76,8 +100,9 @@ bool bind_group_window(Compiler *c, Scope *rows, const AstExpr *node, GroupWindo
     if (lengths.count < window_length_count(function->kind)) {
         LIST_PUSH(c->arena, &lengths, arguments.items[1]); // COUNT_TUMBLE slides by its size.
     }
-    if (!bind_window_shape(c, function->name, function->kind, rows->plan->columns, window->time,
-                           lengths, &window->shape)) {
+    Time time = time_attribute_of(rows->plan, window->time);
+    if (!bind_window_shape(c, function->name, function->kind, time.columns, time.value, lengths,
+                           &window->shape)) {
         return false;
     }
     window->shape.is_group_window = true;

@@ -73,7 +73,7 @@ static bool resembles_a_key(Compiler *c, const Grouping *grouping, const AstExpr
     return false;
 }
 
-bool grouping_claim_key(Compiler *c, const Scope *scope, const AstExpr *node, const Expr **result) {
+static bool claim_whole(Compiler *c, const Scope *scope, const AstExpr *node, const Expr **result) {
     if (!resembles_a_key(c, scope->grouping, node) || !has_only_scalar_calls(c, node)) {
         return false;
     }
@@ -85,6 +85,60 @@ bool grouping_claim_key(Compiler *c, const Scope *scope, const AstExpr *node, co
     int key = find_key(scope->grouping, value);
     *result = key == NO_COLUMN ? NULL : column_of(c, node->span, scope->plan, key);
     return *result != NULL;
+}
+
+static bool is_made_of_keys(const Grouping *grouping, const Expr *value) {
+    if (value->kind != EXPR_CALL) {
+        return value->kind == EXPR_LITERAL;
+    }
+    LIST_EACH (argument, value->call.arguments) {
+        if (find_key(grouping, *argument) == NO_COLUMN && !is_made_of_keys(grouping, *argument)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Whether a key has the chain's operator and `count` operands, and other keys cannot stand for it.
+static bool has_chain_key(const Grouping *grouping, const AstExpr *chain, int count) {
+    LIST_EACH (key, grouping->written_keys) {
+        if (ast_is_special(key->node, chain->call.name) &&
+            key->node->call.arguments.count == count &&
+            (has_sets(grouping) ||
+             !is_made_of_keys(grouping, grouping->operands.values.items[key->key]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// a AND b AND c is one call, but means (a AND b) AND c, so it can start with a key.
+static bool claim_chain(Compiler *c, Scope *scope, const AstExpr *node, const Expr **result) {
+    AstExprList written = node->call.arguments;
+    AstExpr start = *node;
+    int count = written.count - 1;
+    for (; count > 1; count--) {
+        start.call.arguments.count = count;
+        if (has_chain_key(scope->grouping, node, count) && claim_whole(c, scope, &start, result)) {
+            break;
+        }
+    }
+    if (!*result) {
+        return count > 1;
+    }
+    ExprList rest;
+    AstExprList others = {written.items + count, written.count - count};
+    BuiltinId connective = ast_is_special(node, "AND") ? BUILTIN_AND : BUILTIN_OR;
+    *result =
+        scope_bind_list(c, scope, others, scope->clause, &rest)
+            ? bind_call(c, node->span, connective, exprs_joined(c, EXPR_LIST(c, *result), rest))
+            : NULL;
+    return true;
+}
+
+bool grouping_claim_key(Compiler *c, Scope *scope, const AstExpr *node, const Expr **result) {
+    bool is_chain = ast_is_special(node, "AND") || ast_is_special(node, "OR");
+    return claim_whole(c, scope, node, result) || (is_chain && claim_chain(c, scope, node, result));
 }
 
 // ---- GROUPING

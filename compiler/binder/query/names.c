@@ -60,6 +60,21 @@ static bool find_joined_column(Compiler *c, const Scope *scope, Span span, const
     return true;
 }
 
+// A window function adds its columns even to a table that has their names. The index finds the
+// last.
+static bool check_is_only_one(Compiler *c, Span span, const ScopeTable *table, int position) {
+    const char *name = table->columns.items[position].name;
+    for (int i = 0; table->index.count < table->columns.count && i < position; i++) {
+        if (strcmp(table->columns.items[i].name, name) == 0) {
+            diag_error(c, span,
+                       "column '%s' is ambiguous: a window adds one, and its table has one", name);
+            diag_hint(c, "give the table's column another name with AS");
+            return false;
+        }
+    }
+    return true;
+}
+
 // Reads the path as `qualifier_count` parts that name a table, then a column. Sets *column to NULL
 // if no such table has the column, and fails if several do.
 static bool find_table_column(Compiler *c, const Scope *scope, AstPath path, int qualifier_count,
@@ -76,6 +91,9 @@ static bool find_table_column(Compiler *c, const Scope *scope, AstPath path, int
         }
         if (*column) {
             return report_ambiguous(c, path.span, name);
+        }
+        if (!check_is_only_one(c, path.span, table, position)) {
+            return false;
         }
         *column = table_column(c, path.span, table, position);
     }

@@ -3,10 +3,12 @@
 
 #include "compiler/base/limits.h"
 #include "compiler/binder/from/relation.h"
+#include "compiler/binder/query/calls.h"
 #include "compiler/binder/query/columns.h"
 #include "compiler/binder/query/order.h"
 #include "compiler/binder/query/select.h"
 #include "compiler/binder/query/set_operation.h"
+#include "compiler/plan/build.h"
 #include "compiler/plan/columns.h"
 
 struct CommonTable {
@@ -116,11 +118,32 @@ static FieldList fields_of_row(Compiler *c, ExprList row) {
     return columns;
 }
 
+static bool rows_have_subquery(Compiler *c, AstExprList rows) {
+    LIST_EACH (row, rows) {
+        if (has_subquery(c, *row)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Each row reads its own input, to which its subqueries are joined.
+static Plan *unite_rows(Compiler *c, Span span, FieldList columns, ExprRows rows, PlanList inputs) {
+    NameList names = names_of_fields(c, columns);
+    for (int i = 0; i < rows.count; i++) {
+        inputs.items[i] = plan_project(c, span, inputs.items[i], rows.items[i], names);
+    }
+    return inputs.count == 1 ? inputs.items[0] : plan_union(c, span, inputs);
+}
+
 static Plan *bind_values(Compiler *c, Environment environment, const AstQuery *query) {
-    Scope scope = scope_of_query(&environment);
+    bool needs_inputs = rows_have_subquery(c, query->rows);
+    PlanList inputs = {0};
     ExprRows rows = {0};
     FieldList columns = {0};
     LIST_EACH (node, query->rows) {
+        Scope scope = scope_of_query(&environment);
+        scope.plan = needs_inputs ? plan_single_row(c, (*node)->span) : NULL;
         ExprList row;
         if (!scope_bind_list(c, &scope, (*node)->call.arguments, "VALUES", &row)) {
             return NULL;
@@ -131,13 +154,15 @@ static Plan *bind_values(Compiler *c, Environment environment, const AstQuery *q
             return NULL;
         }
         LIST_PUSH(c->arena, &rows, row);
+        LIST_PUSH(c->arena, &inputs, scope.plan);
     }
     LIST_EACH (row, rows) {
         if (!convert_row(c, *row, columns)) {
             return NULL;
         }
     }
-    return plan_values(c, query->span, columns, rows);
+    return needs_inputs ? unite_rows(c, query->span, columns, rows, inputs)
+                        : plan_values(c, query->span, columns, rows);
 }
 
 // A rowtime that gains digits, to match that of another input, remains one.

@@ -250,6 +250,32 @@ static int capped_column(const Expr *conjunct) {
     return NO_COLUMN;
 }
 
+// Whether a stream can number the rows of this ranking without a bound.
+static bool needs_no_bound(const Plan *ranking) {
+    SortKeyList order = ranking->over.order;
+    return order.count == 1 && !order.items[0].is_descending;
+}
+
+//     Filter(f, Project(n = 1 AS f, x))  =>  Filter(f, Project(n = 1 AS f, Filter(n = 1, x)))
+// Gives the input of the filter, which is `plan` unless the conjunct is such a flag.
+static Plan *cap_by_flag(Compiler *c, Plan *plan, const Expr *conjunct) {
+    if (conjunct->kind != EXPR_COLUMN || !plan_filters_or_projects(plan)) {
+        return plan;
+    }
+    Plan *input = plan_input(plan);
+    const Expr *flag =
+        plan->kind == PLAN_PROJECT ? plan->projections.items[conjunct->column] : conjunct;
+    int column = capped_column(flag);
+    const Plan *ranking = plan_below_filters_and_projections(input);
+    Plan *capped = NULL;
+    if (column == NO_COLUMN) {
+        capped = cap_by_flag(c, input, flag);
+    } else if (is_ranking(ranking) && !needs_no_bound(ranking)) {
+        capped = test_at_ranking(c, input, column, flag, column);
+    }
+    return capped && capped != input ? plan_copy(c, plan, &capped) : plan;
+}
+
 // Such a bound cannot fail, so it may overtake other conjuncts. It copies the nodes that it passes.
 static Plan *move_caps(PlanRewriter *rewriter, Plan *plan) {
     Compiler *c = rewriter->c;
@@ -266,6 +292,7 @@ static Plan *move_caps(PlanRewriter *rewriter, Plan *plan) {
         if (capped) {
             input = capped;
         } else {
+            input = cap_by_flag(c, input, *conjunct);
             LIST_PUSH(c->arena, &others, *conjunct);
         }
     }

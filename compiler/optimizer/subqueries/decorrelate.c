@@ -147,6 +147,21 @@ static Lifted lift_aggregate(const Lateral *lateral, const Plan *plan, Lifted in
     return rows;
 }
 
+// The lifted keys come first, since attached windows are the last keys.
+static Lifted lift_window_aggregate(const Lateral *lateral, const Plan *plan, Lifted input) {
+    Compiler *c = lateral->c;
+    input = lifted_keyed(lateral, input);
+    PlanAggregate aggregate = plan->aggregate;
+    aggregate.keys = all_keys(c, (IntList){0}, input);
+    int count = aggregate.keys.count;
+    LIST_APPEND(c->arena, &aggregate.keys, plan->aggregate.keys);
+    Plan *rows = plan_window_aggregate(c, plan->span, input.plan, aggregate);
+    ExprList lifted_keys = column_range(c, lateral->span, rows, 0, count);
+    return (Lifted){
+        rows, column_range(c, lateral->span, rows, count, plan->columns.count),
+        exprs_substitute(c, input.conditions, exprs_joined(c, input.values, lifted_keys))};
+}
+
 static Lifted lift_expand(const Lateral *lateral, const Plan *plan, Lifted input) {
     input = lifted_keyed(lateral, input);
     return with_own_columns(lateral, input,
@@ -279,6 +294,10 @@ static Lifted lift_node(const Lateral *lateral, const Plan *plan, const Lifted *
     }
     if (plan->kind == PLAN_AGGREGATE) {
         return lift_aggregate(lateral, plan, *inputs);
+    }
+    // A join with the domain would cost the rows their time.
+    if (plan->kind == PLAN_WINDOW_AGGREGATE && !lifted_needs_domain(lateral, *inputs)) {
+        return lift_window_aggregate(lateral, plan, *inputs);
     }
     if (plan->kind == PLAN_RANK) {
         return lift_rank(lateral, plan, *inputs);

@@ -1,6 +1,8 @@
 // Turns a lifted plan into joins: with the outer rows, or with their distinct values, the domain.
 #include "compiler/optimizer/subqueries/lifted.h"
 
+#include "compiler/plan/graph.h"
+
 Lifted lifted_plain(const Lateral *lateral, Plan *plan) {
     return (Lifted){plan, columns_of(lateral->c, lateral->span, plan)};
 }
@@ -125,6 +127,16 @@ static bool has_own_keys(const Lateral *lateral, Lifted rows) {
         }
     }
     return !rows.is_padded && are_columns(rows.values);
+}
+
+bool lifted_needs_domain(const Lateral *lateral, Lifted rows) {
+    PlanGraph graph = plan_graph_of(lateral->c, rows.plan);
+    LIST_EACH (plan, graph.nodes) {
+        if (*plan == lateral->domain) {
+            return true;
+        }
+    }
+    return !has_own_keys(lateral, rows);
 }
 
 Lifted lifted_keyed(const Lateral *lateral, Lifted rows) {

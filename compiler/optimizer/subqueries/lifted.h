@@ -40,3 +40,6 @@ Lifted lifted_unpadded(const Lateral *lateral, Lifted rows);
 // The same rows, from a plan that has the values and then some keys. The conditions read only the
 // keys, and hold for one combination of them at most.
 Lifted lifted_keyed(const Lateral *lateral, Lifted rows);
+
+// Whether the rows of lifted_keyed pass through a join with the domain.
+bool lifted_needs_domain(const Lateral *lateral, Lifted rows);

@@ -218,6 +218,12 @@ EXAMPLES = {
         (2, None, 1),
     ],
     "SELECT v FROM r, LATERAL (VALUES (a), (a * 10)) x (v)": [(1,), (10,), (2,), (20,)],
+    "SELECT v FROM r, LATERAL (VALUES ((SELECT MIN(b) FROM s WHERE b > a)), (a)) x (v)": [
+        (2,),
+        (1,),
+        (3,),
+        (2,),
+    ],
     "SELECT (SELECT SUM(v) FROM UNNEST(ARRAY[a, 5]) x (v)) FROM r": [(6,), (7,)],
     "SELECT (SELECT COLLECT(b) FROM s WHERE b = a) FROM r": [("{}",), ("{2=2}",)],
     "SELECT (SELECT JSON_ARRAYAGG(b) FROM s WHERE b = a) FROM r": [("[]",), ("[2,2]",)],
@@ -240,7 +246,12 @@ def test_example(sql, mode, query):
         ("SELECT (SELECT SUM(a) FROM s) FROM r", "only outer columns is not supported"),
         ("SELECT * FROM r FULL JOIN s ON a IN (TABLE s)", "FULL JOIN is not supported"),
         ("SELECT * FROM r RIGHT JOIN LATERAL (SELECT a) ON TRUE", "other is not supported"),
-        ("VALUES ((SELECT MAX(a) FROM r))", "subquery in VALUES is not supported"),
+        (
+            """SELECT * FROM r, LATERAL (
+              SELECT COUNT(*) FROM (SELECT PROCTIME() AS t FROM s WHERE b > a UNION ALL SELECT PROCTIME())
+              GROUP BY TUMBLE(t, INTERVAL '1' DAY))""",
+            "below this operator is not supported",
+        ),
         ("SELECT * FROM r, (SELECT a FROM s)", "unknown column 'a'"),
         ("SELECT (SELECT MAX(b) FROM s WHERE b = a), COUNT(*) FROM r", "not being grouped"),
         ("SELECT a FROM r WHERE (a, a) IN (TABLE s)", "has 1 column, but is compared with 2"),
@@ -248,3 +259,22 @@ def test_example(sql, mode, query):
 )
 def test_refusal(sql, query, message):
     assert message in sql(f"{NUMBERS}{query};", status=1).stderr
+
+
+@pytest.mark.parametrize("mode", ["", BATCH], ids=["streaming", "batch"])
+@pytest.mark.parametrize(
+    "windows",
+    [
+        "t WHERE k = a GROUP BY SESSION(ts, INTERVAL '5' SECOND) HAVING COUNT(*) = 2",
+        """TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '5' SECOND) WHERE k = a
+        GROUP BY window_start, window_end HAVING SUM(TIMESTAMPDIFF(SECOND, window_start, ts)) = 3""",
+    ],
+    ids=["sessions", "attached"],
+)
+def test_each_outer_value_has_its_own_windows(sql, tmp_path, mode, windows):
+    rows = [(1, 1), (1, 2), (2, 4), (3, 8), (2, 12)]
+    (tmp_path / "t.csv").write_text("".join(f"{k},2024-01-01 00:00:{s:02}\n" for k, s in rows))
+    table = """CREATE TABLE t (k INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts)
+        WITH ('connector' = 'filesystem', 'path' = 't.csv', 'format' = 'csv');"""
+    query = f"SELECT a FROM r WHERE EXISTS (SELECT 1 FROM {windows});"
+    assert final_table(sql, mode + NUMBERS + table + query) == as_printed([(1,)])
