@@ -69,6 +69,7 @@ static StcTable *table_of_view(StcEnvironment *env, const char *name, View view)
     *kept = view;
     kept->home = catalog_current(c->catalog);
     kept->catalog = c->catalog;
+    kept->star_omissions = c->settings->star_omissions;
     CatalogEntry *entry = ARENA_NEW(&env->arena, CatalogEntry);
     *entry = (CatalogEntry){{kept->home, name}, .is_temporary = true, .view = kept};
     return table_of_entry(env, entry);

@@ -24,6 +24,7 @@ typedef struct View {
     NameList column_names;   // What the view calls each of those.
     DatabasePath home; // Current when the view was defined: its query's names start from here.
     const char *comment;
+    StarOmissions star_omissions; // As when the view was defined.
 
     // A table of the Table API is a view with one of these. Its columns are just its query's.
     Catalog *catalog; // As it was then: it is what the query's names mean.

@@ -18,6 +18,7 @@ static const char *const honoured_keys[] = {
     "pipeline.max-parallelism",
     "stc.optimizer.all-code",
     "stc.optimizer.disabled-rules",
+    "table.column-expansion-strategy",
     "table.display.max-column-width",
     "table.dml-sync",
     "table.dynamic-table-options.enabled",
@@ -38,7 +39,6 @@ static const char *const honoured_keys[] = {
 static const Option fixed_settings[] = {
     {"execution.savepoint.path", ""},
     {"execution.state-recovery.path", ""},
-    {"table.column-expansion-strategy", ""},
     {"table.exec.deduplicate.insert-update-after-sensitive-enabled", "true"},
     {"table.exec.emit.allow-lateness", "0"},
     {"table.exec.emit.early-fire.enabled", "false"},

@@ -38,6 +38,23 @@ static bool read_statement_keys(Compiler *c, Settings *settings) {
     return is_valid;
 }
 
+static bool read_star_omissions(Compiler *c, OptionList entries, StarOmissions *omissions) {
+    static const char *const choices[] = {"EXCLUDE_DEFAULT_VIRTUAL_METADATA_COLUMNS",
+                                          "EXCLUDE_ALIASED_VIRTUAL_METADATA_COLUMNS", NULL};
+    const Option *option = option_find(entries, "table.column-expansion-strategy");
+    char *rest = option ? std_arena_copy(c->arena, option->value, strlen(option->value)) : NULL;
+    while (rest) {
+        Option part = {option->key, strsep(&rest, ";,[] "), option->span};
+        int choice = -1;
+        if (*part.value && !option_choice(c, (OptionList){&part, 1}, part.key, choices, &choice)) {
+            return false;
+        }
+        omissions->without_key |= choice == 0;
+        omissions->with_key |= choice == 1;
+    }
+    return true;
+}
+
 // Flink spells "not set" as -1.
 static bool read_count(Compiler *c, OptionList entries, const char *key, int64_t maximum,
                        int64_t *count) {
@@ -129,6 +146,7 @@ static const Settings *settings_of(Compiler *c, OptionList entries) {
     bool is_valid = read_statement_keys(c, settings) && read_time_zone(c, settings) &&
                     read_parallelism(c, settings) && read_state_keys(c, settings) &&
                     read_source_keys(c, settings) && read_sink_keys(c, settings) &&
+                    read_star_omissions(c, entries, &settings->star_omissions) &&
                     read_checkpoint_keys(c, entries, &settings->checkpointing);
     return is_valid ? settings : NULL;
 }

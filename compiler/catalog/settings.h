@@ -12,6 +12,12 @@ typedef struct MiniBatch {
     int64_t size;
 } MiniBatch;
 
+// table.column-expansion-strategy: which virtual metadata columns `*` leaves out.
+typedef struct StarOmissions {
+    bool without_key;
+    bool with_key; // METADATA FROM 'key'
+} StarOmissions;
+
 // execution.checkpointing.*, with their defaults.
 typedef struct Checkpointing {
     const char *folder; // May be NULL.
@@ -32,6 +38,7 @@ struct Settings {
     bool awaits_inserts;   // table.dml-sync
     bool forbids_options_hints; // table.dynamic-table-options.enabled is false.
     bool optimizes_all_code;    // stc.optimizer.all-code
+    StarOmissions star_omissions;
 
     int32_t parallelism;     // parallelism.default
     int32_t max_parallelism; // pipeline.max-parallelism

@@ -82,15 +82,9 @@ static bool plan_changelog(Compiler *c, PlanGraph *graph) {
     return plan_infer_changelog(c, graph);
 }
 
-bool optimize_step(Compiler *c, Step *step) {
-    c->settings = step->settings;
-    bool is_disabled[STD_COUNT(rules)] = {0};
-    if (!read_disabled_rules(c, is_disabled)) {
-        return false;
-    }
+static bool optimize(Compiler *c, Step *step, const PlanGraph *bound, const bool *is_disabled) {
     // Inference writes to the nodes, so they must be copies, as this first rule makes them.
-    PlanGraph bound = plan_graph(c, step->sinks);
-    PlanGraph graph = plan_graph(c, nest_json(c, &bound));
+    PlanGraph graph = plan_graph(c, nest_json(c, bound));
     graph = plan_graph(c, decorrelate(c, &graph));
     if (c->error.message) {
         return false;
@@ -111,4 +105,29 @@ bool optimize_step(Compiler *c, Step *step) {
     plan_warn_of_volatile_updates(c, &graph);
     step->sinks = graph.roots;
     return true;
+}
+
+// Bounds are folded only for a step that cannot run otherwise. In any other, that could change its
+// operators, and its checkpoints would no longer fit.
+bool optimize_step(Compiler *c, Step *step) {
+    c->settings = step->settings;
+    bool is_disabled[STD_COUNT(rules)] = {0};
+    if (!read_disabled_rules(c, is_disabled)) {
+        return false;
+    }
+    int warning_count = c->warnings.count;
+    PlanGraph bound = plan_graph(c, step->sinks);
+    if (optimize(c, step, &bound, is_disabled)) {
+        return true;
+    }
+    Diagnostic refusal = c->error;
+    c->error = (Diagnostic){0};
+    PlanList folded = fold_bounds(c, &bound);
+    if (folded.count == 0) {
+        c->error = refusal;
+        return false;
+    }
+    c->warnings.count = warning_count;
+    bound = plan_graph(c, folded);
+    return optimize(c, step, &bound, is_disabled);
 }

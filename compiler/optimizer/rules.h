@@ -24,5 +24,8 @@ PlanList combine_rows(Compiler *c, const PlanGraph *graph);
 PlanList share_calls(Compiler *c, const PlanGraph *graph);
 PlanList filter_normalized(Compiler *c, const PlanGraph *graph);
 
+// This also returns none if it has nothing to fold.
+PlanList fold_bounds(Compiler *c, const PlanGraph *graph);
+
 // This needs the graph's changelog, which must be inferred again after it.
 PlanList materialize_sinks(Compiler *c, const PlanGraph *graph);

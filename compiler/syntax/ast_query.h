@@ -89,6 +89,23 @@ typedef struct AstMatch {
     AstItemList definitions; // The alias is the variable.
 } AstMatch;
 
+// One item of the IN list of UNPIVOT: (a, b) [AS (1, 'x')].
+typedef struct AstUnpivotItem {
+    Span span;
+    AstNameList columns;
+    AstExprList labels; // Literals.
+} AstUnpivotItem;
+
+// input UNPIVOT [INCLUDE NULLS] (value_names FOR label_names IN (items))
+typedef struct AstUnpivot {
+    Span span; // From the word UNPIVOT on.
+    const AstFrom *input;
+    bool includes_nulls;
+    AstNameList value_names;
+    AstNameList label_names;
+    LIST(AstUnpivotItem) items;
+} AstUnpivot;
+
 typedef enum {
     AST_JOIN_COMMA,
     AST_JOIN_CROSS,
@@ -105,6 +122,7 @@ typedef enum {
     AST_FROM_UNNEST,
     AST_FROM_JOIN,
     AST_FROM_MATCH,
+    AST_FROM_UNPIVOT,
 } AstFromKind;
 
 struct AstFrom {
@@ -135,6 +153,7 @@ struct AstFrom {
             AstNameList using_columns;
         } join;
         const AstMatch *match;
+        const AstUnpivot *unpivot;
     };
 };
 

@@ -191,6 +191,9 @@ typedef enum {
     AST_SHOW_CREATE_TABLE,
     AST_SHOW_CREATE_VIEW,
     AST_SHOW_CREATE_FUNCTION,
+    AST_SHOW_MODULES,
+    AST_SHOW_FULL_MODULES,
+    AST_SHOW_JARS,
 } AstShowKind;
 
 typedef struct AstShow {

@@ -4,6 +4,7 @@
 #include "compiler/binder/from/match.h"
 #include "compiler/binder/from/relation.h"
 #include "compiler/binder/from/unnest.h"
+#include "compiler/binder/from/unpivot.h"
 #include "compiler/binder/from/window_function.h"
 #include "compiler/plan/build.h"
 
@@ -15,6 +16,9 @@ static Plan *enter(Compiler *c, Scope *scope, const AstFrom *from, Relation rela
     }
     if (relation.plan) {
         scope_add_table(c, scope, relation.path, relation.plan->columns);
+    }
+    if (relation.plan && from->column_aliases.count == 0) {
+        scope_omit_from_star(scope, relation.omitted);
     }
     return relation.plan;
 }
@@ -44,6 +48,8 @@ Plan *bind_from(Compiler *c, Environment environment, Scope *scope, const AstFro
     case AST_FROM_JOIN: return bind_join(c, environment, scope, from);
     case AST_FROM_MATCH:
         return enter(c, scope, from, (Relation){bind_match(c, environment, from->match)});
+    case AST_FROM_UNPIVOT:
+        return enter(c, scope, from, (Relation){bind_unpivot(c, environment, from->unpivot)});
     }
     UNREACHABLE();
 }

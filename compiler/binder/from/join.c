@@ -50,7 +50,7 @@ static void append_scope(Compiler *c, Scope *scope, const Scope *right, int offs
         LIST_PUSH(c->arena, &scope->tables, moved);
     }
     LIST_EACH (column, right->columns) {
-        ScopeColumn moved = {.name = column->name};
+        ScopeColumn moved = {.name = column->name, .is_omitted = column->is_omitted};
         LIST_EACH (source, column->sources) {
             LIST_PUSH(c->arena, &moved.sources, *source + offset);
         }

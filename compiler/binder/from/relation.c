@@ -4,6 +4,7 @@
 #include "compiler/binder/expr.h"
 #include "compiler/binder/options.h"
 #include "compiler/binder/paths.h"
+#include "compiler/binder/query/names.h"
 #include "compiler/binder/table_expressions.h"
 #include "compiler/catalog/connector.h"
 #include "compiler/plan/build.h"
@@ -109,6 +110,7 @@ static Plan *as_defined(Compiler *c, Span use, const CatalogEntry *entry, Plan *
 static Plan *bind_view(Compiler *c, Environment environment, Span use, const CatalogEntry *entry) {
     const View *view = entry->view;
     Environment inside = {.home = view->home,
+                          .star_omissions = view->star_omissions,
                           .keeps_order = true,
                           .relations = environment.relations,
                           .view_depth = environment.view_depth,
@@ -142,6 +144,18 @@ static Plan *bind_shared(Compiler *c, Environment environment, Span use,
     return plan;
 }
 
+static IntList omitted_columns(Compiler *c, const Table *table, StarOmissions omissions) {
+    IntList omitted = {0};
+    for (int i = 0; i < table->columns.count; i++) {
+        const Column *column = &table->columns.items[i];
+        if (column->is_virtual &&
+            (column->has_own_key ? omissions.with_key : omissions.without_key)) {
+            LIST_PUSH(c->arena, &omitted, i);
+        }
+    }
+    return omitted;
+}
+
 Relation bind_relation(Compiler *c, Environment environment, AstPath path, AstHintList hints) {
     Plan *common = find_common_table(environment, path);
     if (common) {
@@ -162,5 +176,24 @@ Relation bind_relation(Compiler *c, Environment environment, AstPath path, AstHi
     LIST_PUSH(c->arena, &relation.path, entry->path.database.catalog);
     LIST_PUSH(c->arena, &relation.path, entry->path.database.name);
     LIST_PUSH(c->arena, &relation.path, entry->path.name);
+    if (entry->table && !path.entry) { // An operation of the Table API passes on all columns.
+        relation.omitted = omitted_columns(c, entry->table, environment.star_omissions);
+    }
     return relation;
+}
+
+Plan *bind_whole_relation(Compiler *c, Environment environment, AstPath path, const char *needed) {
+    Relation relation = bind_relation(c, environment, path, (AstHintList){0});
+    if (!relation.plan || relation.omitted.count == 0) {
+        return relation.plan;
+    }
+    IntList kept = {0};
+    for (int i = 0; i < relation.plan->columns.count; i++) {
+        if (!positions_contain(relation.omitted, i) ||
+            (needed && strcmp(relation.plan->columns.items[i].name, needed) == 0)) {
+            LIST_PUSH(c->arena, &kept, i);
+        }
+    }
+    return kept.count > 0 ? plan_select(c, path.span, relation.plan, kept)
+                          : report_empty_star(c, path.span);
 }

@@ -1,5 +1,6 @@
 #include "compiler/binder/from/window_function.h"
 
+#include "compiler/binder/from/relation.h"
 #include "compiler/binder/query/columns.h"
 #include "compiler/binder/query/scope.h"
 #include "compiler/binder/query/window_shape.h"
@@ -103,6 +104,19 @@ static bool place_arguments(Compiler *c, WindowCall *call, const AstExpr *node) 
     return true;
 }
 
+// The column that DESCRIPTOR names, or NULL if it is malformed.
+static const char *time_column_name(const WindowCall *call) {
+    const AstExpr *descriptor = call->arguments[TIME_COLUMN];
+    return ast_is_special(descriptor, "DESCRIPTOR") && descriptor->call.arguments.count == 1
+               ? ast_last_name(descriptor->call.arguments.items[0]->name)
+               : NULL;
+}
+
+static bool is_bare_table(const AstQuery *query) {
+    return query->kind == AST_QUERY_TABLE && query->order_by.count == 0 && !query->limit &&
+           !query->offset;
+}
+
 static Plan *bind_data(Compiler *c, Environment environment, const WindowCall *call) {
     const AstExpr *node = call->arguments[DATA];
     if (node->kind == AST_SUBQUERY && node->subquery.kind == AST_SUBQUERY_SCALAR) {
@@ -114,6 +128,9 @@ static Plan *bind_data(Compiler *c, Environment environment, const WindowCall *c
         misused(c, call, node->span, "does not take ORDER BY");
     } else if (node->table.partition_by.count > 0 && call->signature->kind != WINDOW_SESSION) {
         misused(c, call, node->span, "does not take PARTITION BY");
+    } else if (is_bare_table(node->table.query)) {
+        return bind_whole_relation(c, environment, node->table.query->table,
+                                   time_column_name(call));
     } else {
         return bind_query(c, environment, node->table.query);
     }

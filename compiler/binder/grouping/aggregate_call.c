@@ -7,6 +7,27 @@
 
 static const char inside_an_aggregate[] = "an aggregate: they cannot be nested";
 
+static bool is_neighbor(AggregateKind kind) {
+    return kind == AGGREGATE_LAG || kind == AGGREGATE_LEAD;
+}
+
+// Only ARRAY_AGG has a choice. The others may say what they do anyway.
+static bool check_null_treatment(Compiler *c, const AstExpr *node, AggregateKind kind) {
+    const AstCall *call = &node->call;
+    if (call->null_treatment == AST_NULLS_UNSTATED || kind == AGGREGATE_ARRAY_AGG) {
+        return true;
+    }
+    if (is_neighbor(kind)) {
+        return call->null_treatment == AST_RESPECT_NULLS ||
+               diag_error(c, node->span, "IGNORE NULLS in %s is not supported", call->name);
+    }
+    if (kind == AGGREGATE_FIRST_VALUE || kind == AGGREGATE_LAST_VALUE) {
+        return call->null_treatment == AST_IGNORE_NULLS ||
+               diag_error(c, node->span, "RESPECT NULLS in %s is not supported", call->name);
+    }
+    return diag_error(c, node->span, "%s does not take IGNORE NULLS or RESPECT NULLS", call->name);
+}
+
 static bool check_modifiers(Compiler *c, const AstExpr *node, AggregateKind kind) {
     const AstCall *call = &node->call;
     if (aggregate_is_positional(kind) && !call->over) {
@@ -21,15 +42,7 @@ static bool check_modifiers(Compiler *c, const AstExpr *node, AggregateKind kind
         return diag_error(c, node->span, "ORDER BY or WITHIN GROUP in %s is not supported",
                           call->name);
     }
-    bool is_end = kind == AGGREGATE_FIRST_VALUE || kind == AGGREGATE_LAST_VALUE;
-    if (is_end && call->null_treatment == AST_RESPECT_NULLS) {
-        return diag_error(c, node->span, "RESPECT NULLS in %s is not supported", call->name);
-    }
-    if (call->null_treatment != AST_NULLS_UNSTATED && kind != AGGREGATE_ARRAY_AGG && !is_end) {
-        return diag_error(c, node->span, "%s does not take IGNORE NULLS or RESPECT NULLS",
-                          call->name);
-    }
-    return true;
+    return check_null_treatment(c, node, kind);
 }
 
 static bool bind_arguments(Compiler *c, Scope *scope, const AstExpr *node, AggregateKind kind,
@@ -56,10 +69,6 @@ static bool check_separator(Compiler *c, AggregateKind kind, ExprList values) {
         return true;
     }
     return diag_error(c, values.items[1]->span, "the separator of LISTAGG must be a literal");
-}
-
-static bool is_neighbor(AggregateKind kind) {
-    return kind == AGGREGATE_LAG || kind == AGGREGATE_LEAD;
 }
 
 // Whether a default would lose more than rounding does, if it took the type of the value.

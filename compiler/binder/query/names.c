@@ -255,6 +255,9 @@ static bool expand_row(Compiler *c, const Scope *scope, const AstExpr *star, Exp
 static bool expand_all(Compiler *c, const Scope *scope, Span span, ExprList *values,
                        NameList *names) {
     LIST_EACH (column, scope->columns) {
+        if (column->is_omitted) {
+            continue;
+        }
         const Expr *value = as_seen(c, scope, scope_column_value(c, scope, span, column));
         if (!value) {
             return false;
@@ -280,6 +283,9 @@ bool scope_expand_star(Compiler *c, const Scope *scope, const AstExpr *star, Exp
         }
         names_a_table = true;
         for (int i = 0; i < table->columns.count; i++) {
+            if (positions_contain(table->omitted, i)) {
+                continue;
+            }
             const Expr *value = as_seen(c, scope, table_column(c, star->span, table, i));
             if (!value) {
                 return false;
@@ -289,4 +295,10 @@ bool scope_expand_star(Compiler *c, const Scope *scope, const AstExpr *star, Exp
         }
     }
     return names_a_table || expand_row(c, scope, star, values, names);
+}
+
+void *report_empty_star(Compiler *c, Span span) {
+    diag_error(c, span, "no column is left, as 'table.column-expansion-strategy' excludes all");
+    diag_hint(c, "name the columns");
+    return NULL;
 }

@@ -13,3 +13,6 @@ const Expr *scope_column_value(Compiler *c, const Scope *scope, Span span,
 // Appends what `*`, `table.*` or `row_column.*` stands for.
 bool scope_expand_star(Compiler *c, const Scope *scope, const AstExpr *star, ExprList *values,
                        NameList *names);
+
+// For a `*` all of whose columns are left out. Returns NULL.
+void *report_empty_star(Compiler *c, Span span);

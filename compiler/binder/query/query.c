@@ -19,6 +19,7 @@ struct CommonTable {
 
 Environment environment_create(Compiler *c) {
     return (Environment){.home = catalog_current(c->catalog),
+                         .star_omissions = c->settings->star_omissions,
                          .keeps_order = true,
                          .relations = ARENA_NEW(c->arena, SharedRelationList)};
 }
@@ -222,9 +223,7 @@ static Plan *bind_by_kind(Compiler *c, Environment environment, const AstQuery *
     case AST_QUERY_SELECT: return bind_select(c, environment, query);
     case AST_QUERY_WITH: return bind_with(c, environment, query);
     case AST_QUERY_VALUES: rows = bind_values(c, inner, query); break;
-    case AST_QUERY_TABLE:
-        rows = bind_relation(c, inner, query->table, (AstHintList){0}).plan;
-        break;
+    case AST_QUERY_TABLE: rows = bind_whole_relation(c, inner, query->table, NULL); break;
     case AST_QUERY_SET: rows = bind_set_operation(c, inner, query); break;
     case AST_QUERY_NESTED:
         rows = bind_query(c, query->order_by.count > 0 ? inner : environment, query->nested);

@@ -22,6 +22,7 @@ typedef struct Environment {
     DatabasePath home;                // Completes the names of tables.
     const CommonTable *common_tables; // Those of the enclosing WITH clauses, innermost first.
     SharedRelationList *relations;    // One list for the whole statement.
+    StarOmissions star_omissions;
     int view_depth;
     int operation_depth; // Likewise for tables of the Table API.
     bool keeps_order;   // The query is all of a statement or a view, so its ORDER BY has an effect.

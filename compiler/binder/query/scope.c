@@ -120,6 +120,15 @@ void scope_add_table(Compiler *c, Scope *scope, NameList path, FieldList columns
     }
 }
 
+void scope_omit_from_star(Scope *scope, IntList columns) {
+    ScopeTable *table = &LIST_LAST(scope->tables);
+    table->omitted = columns;
+    int first = scope->columns.count - table->columns.count;
+    LIST_EACH (column, columns) {
+        scope->columns.items[first + *column].is_omitted = true;
+    }
+}
+
 void scope_add_computed(Compiler *c, Scope *scope, const AstExpr *node, int column) {
     LIST_PUSH(c->arena, &scope->computed, (ComputedNode){node, column});
 }

@@ -16,6 +16,7 @@ typedef struct ScopeTable {
     FieldList columns;
     NameIndex index;
     int first_column; // Among those of all the tables.
+    IntList omitted;  // The columns that `*` leaves out.
 } ScopeTable;
 
 // What `*` gives and a name without a table finds: the first of `sources` that is not NULL. Only
@@ -23,6 +24,7 @@ typedef struct ScopeTable {
 typedef struct ScopeColumn {
     const char *name;
     IntList sources; // Among the columns of all the tables.
+    bool is_omitted; // Only its name finds it.
 } ScopeColumn;
 typedef LIST(ScopeColumn) ScopeColumnList;
 
@@ -57,6 +59,7 @@ Environment scope_nested_environment(const Scope *scope);
 
 // The table's columns follow those of the tables before it.
 void scope_add_table(Compiler *c, Scope *scope, NameList path, FieldList columns);
+void scope_omit_from_star(Scope *scope, IntList columns); // Of the table just added.
 void scope_add_computed(Compiler *c, Scope *scope, const AstExpr *node, int column);
 
 // `clause` completes "... is not allowed in".

@@ -71,7 +71,7 @@ static bool bind_select_list(Compiler *c, Scope *scope, const AstQuery *query, S
             return false;
         }
     }
-    return true;
+    return list->values.count > 0 || report_empty_star(c, query->span);
 }
 
 static void reveal_aliases(Scope *scope, const AstQuery *query) {

@@ -30,8 +30,12 @@ static const View *bind_view_definition(Compiler *c, const char *name, const Ast
         return NULL;
     }
     View *view = ARENA_NEW(c->arena, View);
-    *view =
-        (View){query, plan->columns, names_of_fields(c, named->columns), environment.home, comment};
+    *view = (View){query,
+                   plan->columns,
+                   names_of_fields(c, named->columns),
+                   environment.home,
+                   comment,
+                   environment.star_omissions};
     return view;
 }
 

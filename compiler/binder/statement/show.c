@@ -236,6 +236,21 @@ static Plan *show_create(Compiler *c, Span span, const AstShow *show) {
     return text ? show_names(c, span, show, "result", (NameList){&text, 1}) : NULL;
 }
 
+// The built-in functions are the only module.
+static Plan *show_modules(Compiler *c, Span span, bool is_full) {
+    FieldList columns = {0};
+    ExprList row = {0};
+    add_heading(c, &columns, "module name", SQL_VARCHAR);
+    add_cell(c, span, &row, "core");
+    if (is_full) {
+        add_heading(c, &columns, "used", SQL_BOOLEAN);
+        LIST_PUSH(c->arena, &row, expr_boolean(c, span, true));
+    }
+    ExprRows rows = {0};
+    LIST_PUSH(c->arena, &rows, row);
+    return plan_values(c, span, columns, rows);
+}
+
 Plan *bind_show(Compiler *c, Span span, const AstShow *show) {
     DatabasePath current = catalog_current(c->catalog);
     switch (show->kind) {
@@ -256,6 +271,9 @@ Plan *bind_show(Compiler *c, Span span, const AstShow *show) {
     case AST_SHOW_CREATE_TABLE:
     case AST_SHOW_CREATE_VIEW: return show_create(c, span, show);
     case AST_SHOW_CREATE_FUNCTION: return show_create_function(c, span, show);
+    case AST_SHOW_MODULES: return show_modules(c, span, false);
+    case AST_SHOW_FULL_MODULES: return show_modules(c, span, true);
+    case AST_SHOW_JARS: return show_names(c, span, show, "jars", (NameList){0});
     }
     UNREACHABLE();
 }

@@ -78,7 +78,14 @@ static AstFrom *parse_table_reference(Parser *p) {
         from->match = parse_match(p, input);
     }
     parser_refuse(p, "PIVOT");
-    parser_refuse(p, "UNPIVOT");
+    if (parser_at(p, "UNPIVOT")) {
+        if (from->kind == AST_FROM_JOIN || from->is_lateral) {
+            parser_error(p, p->token->span, "UNPIVOT of a join or after LATERAL needs a subquery");
+        }
+        const AstFrom *input = from;
+        from = new_from(p, AST_FROM_UNPIVOT);
+        from->unpivot = parse_unpivot(p, input);
+    }
     from->alias = parse_optional_alias(p);
     if (from->alias.text && from->kind == AST_FROM_JOIN) {
         parser_error(p, from->alias.span, "a join cannot have an alias");

@@ -21,6 +21,7 @@ AstHintList parse_hints(Parser *p);
 
 // type.c
 const AstType *parse_type(Parser *p);
+const AstType *parse_jdbc_type(Parser *p); // Also SQL_INTEGER and the like.
 bool parser_at_type(const Parser *p);
 AstIntervalRange parse_interval_range(Parser *p);
 bool parser_at_interval_unit(const Parser *p);
@@ -68,6 +69,9 @@ void parse_json_query(Parser *p, AstExpr *call);
 void parse_json_object(Parser *p, AstExpr *call);
 void parse_json_array(Parser *p, AstExpr *call);
 
+// jdbc_escape.c
+const AstExpr *parse_jdbc_escape(Parser *p);
+
 // terms.c
 AstTermList parse_terms(Parser *p);
 const AstExpr *parse_marker(Parser *p);
@@ -78,9 +82,10 @@ AstQuery *parse_query(Parser *p);
 const AstQuery *parse_parenthesized_query(Parser *p);
 const AstQuery *parse_table_query(Parser *p); // TABLE t
 
-// from.c and match.c
+// from.c, match.c and unpivot.c
 AstFrom *parse_from(Parser *p);
 const AstMatch *parse_match(Parser *p, const AstFrom *input);
+const AstUnpivot *parse_unpivot(Parser *p, const AstFrom *input);
 
 // table.c: what follows the table's name.
 void parse_table_definition(Parser *p, AstCreate *create);

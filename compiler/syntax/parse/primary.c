@@ -169,8 +169,7 @@ const AstExpr *parse_primary(Parser *p) {
         return parse_marker(p);
     }
     if (token_is(token, "{")) {
-        parser_error(p, token->span,
-                     "a JDBC escape, such as {fn ...} or {d ...}, is not supported");
+        return parse_jdbc_escape(p);
     }
     parser_expected(p, "an expression");
     return parser_null(p, token->span);

@@ -27,6 +27,9 @@ static const struct {
     {"CREATE TABLE", AST_SHOW_CREATE_TABLE, TAKES_PATH},
     {"CREATE VIEW", AST_SHOW_CREATE_VIEW, TAKES_PATH},
     {"CREATE FUNCTION", AST_SHOW_CREATE_FUNCTION, TAKES_PATH},
+    {"MODULES", AST_SHOW_MODULES},
+    {"FULL MODULES", AST_SHOW_FULL_MODULES},
+    {"JARS", AST_SHOW_JARS},
 };
 
 static void parse_pattern(Parser *p, AstShow *show) {

@@ -3,9 +3,8 @@
 
 // Statements that manage Java code or a Flink cluster.
 static const char *const FOR_JVM[] = {
-    "ADD JAR",       "REMOVE JAR",  "SHOW JARS",       "LOAD MODULE",
-    "UNLOAD MODULE", "USE MODULES", "SHOW MODULES",    "SHOW FULL MODULES",
-    "SHOW JOBS",     "STOP JOB",    "SHOW PROCEDURES", "CALL",
+    "ADD JAR",   "REMOVE JAR", "LOAD MODULE",     "UNLOAD MODULE", "USE MODULES",
+    "SHOW JOBS", "STOP JOB",   "SHOW PROCEDURES", "CALL",
 };
 
 // The rest of Flink's statements.
@@ -143,6 +142,7 @@ static void parse_explain(Parser *p, AstStatement *statement) {
 }
 
 static void parse_query_statement(Parser *p, AstStatement *statement) {
+    parser_accept(p, "EXECUTE");
     statement->query = parse_query(p);
 }
 
@@ -160,6 +160,7 @@ static const struct {
     {"INSERT", AST_STATEMENT_INSERT, parse_insert},
     {"EXECUTE INSERT", AST_STATEMENT_INSERT, parse_insert},
     {"EXECUTE STATEMENT", AST_STATEMENT_INSERT_SET, parse_statement_set},
+    {"EXECUTE", AST_STATEMENT_QUERY, parse_query_statement},
     {"STATEMENT", AST_STATEMENT_INSERT_SET, parse_statement_set},
     {"BEGIN", AST_STATEMENT_INSERT_SET, parse_statement_set},
     {"CREATE", AST_STATEMENT_CREATE, parse_create},

@@ -220,3 +220,23 @@ const AstType *parse_type(Parser *p) {
     parser_ascend(p, outer);
     return type;
 }
+
+const AstType *parse_jdbc_type(Parser *p) {
+    static const char PREFIX[] = "SQL_";
+    const char *word = p->token->word;
+    bool has_prefix = strncmp(word, PREFIX, strlen(PREFIX)) == 0;
+    for (int i = 0; has_prefix && i < STD_COUNT(TYPE_NAMES); i++) {
+        const TypeName *name = &TYPE_NAMES[i];
+        if (name->kind == SQL_INTERVAL_MILLIS) {
+            break; // It and those after it are more than a name.
+        }
+        if (strcmp(word + strlen(PREFIX), name->phrase) == 0) {
+            AstType *type = new_type(p, name->kind);
+            bool varies = name->kind == SQL_VARCHAR || name->kind == SQL_VARBINARY;
+            type->precision = varies ? SQL_MAX_LENGTH : AST_UNSPECIFIED;
+            type->span = parser_advance(p)->span;
+            return type;
+        }
+    }
+    return parse_type(p);
+}
