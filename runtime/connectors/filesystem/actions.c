@@ -17,7 +17,7 @@ RtHiddenSuffix rt_hidden_suffix(const RtEndpoint *endpoint) {
 
 static bool remove_unless_own(void *prefix, const char *path, const struct stat *status) {
     (void)status;
-    return strncmp(strrchr(path, '/') + 1, prefix, strlen(prefix)) == 0 || unlink(path) == 0;
+    return strncmp(basename(path), prefix, strlen(prefix)) == 0 || unlink(path) == 0;
 }
 
 static bool clear(const RtEndpoint *endpoint, const RtFileAction *action, RtError *error) {
