@@ -45,13 +45,13 @@ static IrValue version_time(const Lowering *l, const TemporalJoin *join, IrValue
     return item_number(l, join->versions.items, version);
 }
 
-// A version is of no use from the time of the next one, and a deletion from its own.
+// A version is of no use from the time of the next one. A deletion is one too, and stays, so that
+// an older version that comes late does not bring the key back.
 static IrValue end_of_version(const Lowering *l, const TemporalJoin *join, IrValue version) {
-    IrValue is_deletion = ir_load(l->ir, IR_I32, version, join->is_deletion);
-    IrValue ender = ir_select(l->ir, is_deletion, version, item_next(l, version));
+    IrValue next = item_next(l, version);
     IrLocal end_ms = ir_local(l->ir, ir_i64(RT_TIME_MAX));
-    IR_IF (l->ir, ir_is_not_zero(l->ir, ender)) {
-        ir_set(l->ir, end_ms, version_time(l, join, ender));
+    IR_IF (l->ir, ir_is_not_zero(l->ir, next)) {
+        ir_set(l->ir, end_ms, version_time(l, join, next));
     }
     return ir_get(l->ir, end_ms);
 }
@@ -93,7 +93,9 @@ static IrValue advance_versions(const Handler *h, const TemporalJoin *join) {
     IR_IF (l->ir, ir_greater(l->ir, end_ms, h->time_ms)) {
         wake_at_end(h, end_ms);
         IrValue has_begun = ir_less_equal(l->ir, version_time(l, join, loop.item), h->time_ms);
-        ir_set(l->ir, current, ir_select(l->ir, has_begun, loop.item, ir_zero(IR_PTR)));
+        IrValue is_row = ir_is_zero(l->ir, ir_load(l->ir, IR_I32, loop.item, join->is_deletion));
+        IrValue is_in_force = ir_and(l->ir, has_begun, is_row);
+        ir_set(l->ir, current, ir_select(l->ir, is_in_force, loop.item, ir_zero(IR_PTR)));
         ir_break(l->ir, loop.label);
     }
     collection_remove(l, h->key, join->versions, loop.item);
