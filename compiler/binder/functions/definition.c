@@ -60,7 +60,6 @@ static bool bind_fields(Compiler *c, AstFieldList written, const char *noun, Fie
         if (name_index_put(c->arena, &index, field->name.text, 0) != NAME_ABSENT) {
             return diag_error(c, field->name.span, "duplicate %s '%s'", noun, field->name.text);
         }
-
         LIST_PUSH(c->arena, fields, (Field){field->name.text, type});
     }
     return true;
@@ -98,6 +97,8 @@ static bool bind_signature(Compiler *c, const AstFunction *written, UserFunction
 
 static bool bind_sql_body(Compiler *c, const AstFunction *written, UserFunction *function) {
     function->origin = FUNCTION_IN_SQL;
+    function->symbol = NULL; // These two may be left from the body that this one replaces.
+    function->parameters = (OptionList){0};
     function->expression = written->expression;
     function->expression_depth = written->expression_depth;
     return function->kind == FUNCTION_SCALAR ||
@@ -116,6 +117,7 @@ static bool bind_inline_body(Compiler *c, const AstFunction *written, UserFuncti
         return false;
     }
     function->origin = FUNCTION_INLINE;
+    function->symbol = NULL; // It may be left from the body that this one replaces.
     function->source = written->code.text;
     function->source_span = written->code.span;
     return true;
@@ -172,9 +174,6 @@ bool bind_function_definition(Compiler *c, const AstFunction *written, const Hos
                               UserFunction *function) {
     if (!check_function_language(c, written) || !bind_signature(c, written, function)) {
         return false;
-    }
-    if (host && ast_function_has_body(written)) {
-        return diag_error(c, function->span, "function '%s' has two bodies", function->name);
     }
     if (host) {
         function->origin = FUNCTION_IN_HOST;

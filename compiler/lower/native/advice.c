@@ -67,7 +67,7 @@ static const char *mistake_at(const NativeDraft *d, int at, const char *name, co
                                 "INPUT can make true",
                                 name, name);
     }
-    if (c_type_is_string(type) && is_taken_for_c_string(d, at)) {
+    if (type_is_string(type) && is_taken_for_c_string(d, at)) {
         return std_arena_format(arena,
                                 "%s.data does not end with a NUL: use %s.length, or "
                                 "stc_c_string(call, %s)",
@@ -108,7 +108,7 @@ static const char *find_word(const char *line, const char *word) {
 }
 
 static const char *members_of(const SqlType *type) {
-    if (c_type_is_string(type)) {
+    if (type_is_string(type)) {
         return "data, length";
     }
     if (type_is_composite(type)) {

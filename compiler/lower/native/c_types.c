@@ -34,10 +34,6 @@ CType c_type_of(const SqlType *type) {
     UNREACHABLE();
 }
 
-bool c_type_is_string(const SqlType *type) {
-    return type_is_text(type) || type_is_binary(type);
-}
-
 static size_t aligned(size_t offset, size_t alignment) {
     return (offset + alignment - 1) & ~(alignment - 1);
 }

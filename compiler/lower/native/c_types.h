@@ -9,7 +9,6 @@ typedef struct CType {
 } CType;
 
 CType c_type_of(const SqlType *type);
-bool c_type_is_string(const SqlType *type);
 
 // A struct with a member of each type.
 typedef struct CStruct {

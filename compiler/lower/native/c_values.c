@@ -108,6 +108,7 @@ void c_value_store(const Lowering *l, IrValue target, SqlValue value) {
 typedef struct Loading {
     const Lowering *l;
     const char *subject;
+    bool is_result;
     const SqlValue *lender; // May be NULL.
 } Loading;
 
@@ -149,6 +150,9 @@ static SqlValue load_string(const Loading *from, IrValue source, const SqlType *
     IrValue data = ir_load(ir, IR_PTR, source, offsetof(StcString, data));
     IrValue length = ir_load(ir, IR_I32, source, offsetof(StcString, length));
     require_below(from, length, INT32_MAX, "a string whose length is negative or above 2 GB");
+    if (!from->is_result) {
+        return value_of_parts(type, IR_CALL(ir, std_copy, from->l->context, data, length), length);
+    }
     IrValue kept = from->lender ? IR_CALL(ir, rt_function_borrow, from->l->context, data, length,
                                           from->lender->first, value_length(from->l, *from->lender))
                                 : IR_CALL(ir, rt_function_keep, from->l->context, data, length);
@@ -164,6 +168,12 @@ static SqlValue load_number(const Loading *from, IrValue source, const SqlType *
         require_below(from, number, STD_DAY_MS, "a time that is not within a day");
     }
     return value_of(type, type->kind == SQL_BOOLEAN ? ir_is_not_zero(ir, number) : number);
+}
+
+// Its composite copies it at once.
+static SqlValue load_member(const Loading *from, IrValue source, const SqlType *type,
+                            IrValue is_null) {
+    return c_value_load_result(from->l, source, type, is_null, from->subject, NULL);
 }
 
 // The array of flags may be missing.
@@ -188,7 +198,7 @@ static SqlValue load_item(const Loading *from, IrValue array, IrValue index, con
     IrValue items = ir_load(ir, IR_PTR, array, offsetof(StcArray, items));
     IrValue nulls = ir_load(ir, IR_PTR, array, offsetof(StcArray, nulls));
     IrValue is_null = load_null_flag(ir, nulls, index);
-    return c_value_load(from->l, item_at(ir, items, index, type), type, is_null, from->subject);
+    return load_member(from, item_at(ir, items, index, type), type, is_null);
 }
 
 static SqlValue load_array(const Loading *from, IrValue source, const SqlType *type) {
@@ -230,9 +240,9 @@ static SqlValue load_fields(const Loading *from, IrValue source, const SqlType *
     ValueList fields = {0};
     for (int i = 0; i < types.count; i++) {
         IrValue is_null = load_null_flag(l->ir, nulls, ir_i32(i));
-        LIST_PUSH(l->c->arena, &fields,
-                  c_value_load(l, ir_at(l->ir, values, layout.offsets[i]), types.items[i], is_null,
-                               from->subject));
+        LIST_PUSH(
+            l->c->arena, &fields,
+            load_member(from, ir_at(l->ir, values, layout.offsets[i]), types.items[i], is_null));
     }
     return row_pack(l, type, fields);
 }
@@ -278,7 +288,7 @@ SqlValue c_value_load(const Lowering *l, IrValue source, const SqlType *type, Ir
     return load_value(&(Loading){l, subject}, source, type, is_null);
 }
 
-SqlValue c_value_load_borrowing(const Lowering *l, IrValue source, const SqlType *type,
-                                IrValue is_null, const char *subject, SqlValue lender) {
-    return load_value(&(Loading){l, subject, &lender}, source, type, is_null);
+SqlValue c_value_load_result(const Lowering *l, IrValue source, const SqlType *type,
+                             IrValue is_null, const char *subject, const SqlValue *lender) {
+    return load_value(&(Loading){l, subject, true, lender}, source, type, is_null);
 }

@@ -51,6 +51,10 @@ static void open_and_close(const Lowering *l, const UserFunction *function,
             ir_string(open.ir, function->name), parameters_data(&open, function),
             ir_i32(function->parameters.count));
     enter(&open, instance, ENTRY_OPEN, (Operands){0});
+    if (function->native.has[ENTRY_OPEN]) {
+        // Or rt_function_keep would take a buffer of `open` for a string that has just been made.
+        IR_CALL(open.ir, rt_function_items, open.context, ir_i32(1), ir_i32(1));
+    }
     if (function->native.has[ENTRY_CLOSE]) {
         Lowering close = lowering_function(l, "close", IR_VOID, NULL, 0);
         enter(&close, instance, ENTRY_CLOSE, (Operands){0});
@@ -129,14 +133,10 @@ static SqlValue call_for_value(const Lowering *l, const UserFunction *function, 
     IrValue nulls = ir_load(l->ir, IR_I64, l->context,
                             instance_of(l, function)->offset + offsetof(StcCall, null_results));
     IrValue is_null = ir_is_not_zero(l->ir, nulls);
-    const char *subject = subject_of(l->c, function);
     int lender = entry_lender(function);
-    if (lender >= 0 && lender < arguments.count &&
-        !ir_is_constant_equal(arguments.items[lender].is_null, 1)) {
-        return c_value_load_borrowing(l, result, function->result, is_null, subject,
-                                      arguments.items[lender]);
-    }
-    return c_value_load(l, result, function->result, is_null, subject);
+    bool lends = lender >= 0 && !ir_is_constant_equal(arguments.items[lender].is_null, 1);
+    return c_value_load_result(l, result, function->result, is_null, subject_of(l->c, function),
+                               lends ? &arguments.items[lender] : NULL);
 }
 
 SqlValue native_call_scalar(const Lowering *l, const UserFunction *function, ValueList arguments) {

@@ -86,7 +86,7 @@ static const char *print_copy(const Copies *out, const SqlType *type) {
     if (type_is_composite(type)) {
         return print_map_copy(out, type);
     }
-    return c_type_is_string(type) ? "stc_copy" : NULL;
+    return type_is_string(type) ? "stc_copy" : NULL;
 }
 
 const char *copies_print(Compiler *c, CText *text, const SqlType *type) {

@@ -55,8 +55,8 @@ NameList c_names_of(Compiler *c, FieldList fields);
 
 // ---- inline.c
 
-// Sets `code` and the entries' names.
-void inline_expand(NativeDraft *d);
+// Sets `code` and the entries' names. Returns false after an error.
+bool inline_expand(NativeDraft *d);
 
 // ---- copies.c
 

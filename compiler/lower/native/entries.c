@@ -62,9 +62,9 @@ const SqlType *entry_result(const UserFunction *function, EntryPoint entry) {
 }
 
 int entry_lender(const UserFunction *function) {
-    bool gives_string = function->kind == FUNCTION_SCALAR && c_type_is_string(function->result);
+    bool gives_string = function->kind == FUNCTION_SCALAR && type_is_string(function->result);
     for (int i = 0; gives_string && i < function->arguments.count; i++) {
-        if (c_type_is_string(function->arguments.items[i].type)) {
+        if (type_is_string(function->arguments.items[i].type)) {
             return i;
         }
     }

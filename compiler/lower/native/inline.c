@@ -101,7 +101,7 @@ static void edit_value(Expansion *e, Range range, const Target *target) {
         }
         e->edits[range.start].before = std_arena_format(
             e->c->arena, " (%s, (%s){0})", target->marking, c_type_of(target->type).name);
-    } else if (c_type_is_string(target->type) && range.end > range.start) {
+    } else if (type_is_string(target->type) && range.end > range.start) {
         surround(e, range, " STC_STRING(", ")");
     }
 }
@@ -127,15 +127,63 @@ static void edit_returns(Expansion *e, Range body, const char *call, const char 
     }
 }
 
-static void edit_definition(Expansion *e, const CDefinition *definition) {
+static bool mentions(const COutline *outline, Range range, const char *word) {
+    while (range.start < range.end && !outline_has(outline, range.start, word)) {
+        range.start++;
+    }
+    return range.start < range.end;
+}
+
+static int count_parameters(const COutline *outline, Range list) {
+    if (list.end == list.start + outline_has(outline, list.start, "void")) {
+        return 0;
+    }
+    int count = 0;
+    for (int at = list.start; at < list.end; at = outline_skip_to(outline, at, ",") + 1) {
+        count++;
+    }
+    return count;
+}
+
+static bool is_called(const COutline *outline, const CDefinition *definition, const char *name) {
+    for (int at = 0; at < outline->tokens.count; at++) {
+        if (at != definition->name && outline_has(outline, at, name) &&
+            outline_has(outline, at + 1, "(")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// The name of the entry point's StcCall, or NULL. One whose result needs copying is given that
+// parameter if it has left it out, unless the code calls it too.
+static const char *call_parameter(Expansion *e, const NativeDraft *d, EntryPoint entry,
+                                  const CDefinition *definition) {
     const COutline *outline = e->outline;
-    int last = outline_skip_to(outline, definition->name + 2, "") - 1;
-    const CToken *name = &outline->tokens.items[last];
-    bool takes_call = outline_has(outline, last - 2, "StcCall") && name->kind == C_TOKEN_WORD;
-    const char *call =
-        takes_call ? std_arena_copy(e->c->arena, name->text, (size_t)name->length) : "call";
-    edit_returns(e, (Range){last, definition->end}, call,
-                 takes_call ? start_of_copy(e, call) : NULL);
+    Range list = {definition->name + 2, outline_skip_to(outline, definition->name + 2, "")};
+    const CToken *last = &outline->tokens.items[list.end - 1];
+    if (mentions(outline, list, "StcCall")) {
+        return last->kind == C_TOKEN_WORD
+                   ? std_arena_copy(e->c->arena, last->text, (size_t)last->length)
+                   : NULL;
+    }
+    const SqlType *result = e->function->result;
+    int count = count_parameters(outline, list);
+    if (!(type_is_string(result) || type_is_composite(result)) ||
+        count != entry_parameter_types(d, entry, "", "").count ||
+        is_called(outline, definition, d->entries[entry].name)) {
+        return NULL;
+    }
+    e->edits[list.start].is_dropped = count == 0 && list.start < list.end;
+    e->edits[list.end].before = count > 0 ? ", StcCall *stc_call" : "StcCall *stc_call";
+    return "stc_call";
+}
+
+static void edit_definition(Expansion *e, const NativeDraft *d, EntryPoint entry) {
+    const CDefinition *definition = outline_find(e->outline, d->entries[entry].name);
+    const char *call = call_parameter(e, d, entry, definition);
+    edit_returns(e, (Range){definition->name, definition->end}, call ? call : "call",
+                 call ? start_of_copy(e, call) : NULL);
 }
 
 static void edit_emit(Expansion *e, int start) {
@@ -276,7 +324,7 @@ static void edit_results(Expansion *e, const NativeDraft *d, bool has_body) {
                      entry_lender(d->function) >= 0 ? " stc_borrow(call, stc_lender, ("
                                                     : start_of_copy(e, "call"));
     } else if (d->entries[entry].name) {
-        edit_definition(e, outline_find(outline, d->entries[entry].name));
+        edit_definition(e, d, entry);
     }
 }
 
@@ -288,7 +336,20 @@ static void edit_emits(Expansion *e) {
     }
 }
 
-void inline_expand(NativeDraft *d) {
+// Any stc_null that is not itself a value of `emit` would mark the first column, whichever it is
+// for.
+static bool check_nulls_have_columns(const Expansion *e, const NativeDraft *d) {
+    for (int at = 0; e->function->columns.count > 1 && at < e->outline->tokens.count; at++) {
+        if (outline_has(e->outline, at, "stc_null") && !e->edits[at].is_dropped) {
+            return message_at_line(d, outline_line(e->outline, at),
+                                   "stc_null does not tell which column is NULL; give NULL to "
+                                   "`emit`, or call stc_null_column");
+        }
+    }
+    return true;
+}
+
+bool inline_expand(NativeDraft *d) {
     Compiler *c = d->c;
     const COutline *outline = &d->outline;
     Expansion e = {c, d->function, outline, ARENA_ARRAY(c->arena, Edit, outline->tokens.count)};
@@ -310,4 +371,5 @@ void inline_expand(NativeDraft *d) {
     c_print(c, &e.text, "#line %d \"%s\"\n", d->lines_before + 1, d->file_name);
     print_edited(&e, has_body ? body_header(d) : NULL);
     d->code = c_finish(c, &e.text);
+    return check_nulls_have_columns(&e, d);
 }

@@ -143,8 +143,8 @@ static bool load_inline(NativeDraft *d) {
     d->outline = outline_of(d->c, d->function->source);
     d->unit->folder = absolute(d->c, script_folder(d));
     place_inline(d);
-    inline_expand(d);
-    return advice_check_statements(d) && check_signatures(d) && check_required(d);
+    return inline_expand(d) && advice_check_statements(d) && check_signatures(d) &&
+           check_required(d);
 }
 
 // The text without a byte order mark. A CR alone ends a line for clang, and so must for libtcc.

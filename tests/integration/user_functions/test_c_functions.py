@@ -404,3 +404,33 @@ def test_hash_example(stc, root):
 def test_first_script_of_the_manual(sql, root):
     script = (root / "docs/c-functions.md").read_text().split("```")[1].removeprefix("sql")
     assert rows_of(sql(script)) == ["+I,42,A."]
+
+
+def test_a_buffer_of_open_may_hold_each_result(sql, tmp_path):
+    (tmp_path / "f.c").write_text("""#include <stc_function.h>
+        void f_open(StcCall *call) { call->resource = stc_allocate(call, 1); }
+        StcString f(int x, StcCall *call) {
+            return stc_bytes(memset(call->resource, '0' + x, 1), 1);
+        }""")
+    script = from_file("f.c", "(x INT) RETURNS STRING") + "SELECT f(7), f(8)"
+    assert rows_of(sql(script)) == ["+I,7,8"]
+
+
+def test_an_inline_entry_point_may_return_its_locals(sql, backend):
+    fill = "char b[300]; for (int i = 0; i < 299; i++) b[i] = 'a' + i % 2; b[299] = 0; return b;"
+    forms = [("x INT", "int x"), ("x INT", "int x, StcCall *const c"), ("", "void"), ("", "")]
+    script = "".join(
+        inline(f"StcString f{i}({written}) {{ {fill} }}", f"({declared}) RETURNS STRING", f"f{i}")
+        for i, (declared, written) in enumerate(forms)
+    )
+    done = sql(script + "SELECT f0(1), f1(1), f2(), f3()", "--backend", backend)
+    assert rows_of(done) == ["+I" + f",{'ab' * 149}a" * 4]
+
+
+def test_a_new_body_keeps_nothing_of_a_file(sql, tmp_path):
+    (tmp_path / "g.c").write_text("int g(int x) { return 1; }")
+    start = from_file("g.c", symbol="g") + "ALTER FUNCTION f WITH ('key' = 'value');"
+    altered = "ALTER FUNCTION f LANGUAGE C AS $$ int f(int x) { return 2; } $$; SELECT f(0)"
+    assert rows_of(sql(start + altered)) == ["+I,2"]
+    shown = sql(start + "ALTER FUNCTION f RETURN 3; SHOW CREATE FUNCTION f").stdout
+    assert "RETURN 3" in shown and "WITH" not in shown

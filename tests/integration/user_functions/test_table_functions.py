@@ -116,3 +116,25 @@ def test_time_passes_through_on_threads_compiled_and_across_a_restore(sql, stc, 
     assert "going on from" in run("./job", *stop, "--threads", 4).stderr
     run("./job", *stop[:2], "--threads", 1)
     assert committed(tmp_path / "out") == committed(tmp_path / "expected") != []
+
+
+def test_a_buffer_may_be_changed_after_it_is_emitted(sql, backend):
+    script = """CREATE FUNCTION f(s STRING) RETURNS TABLE (w STRING) LANGUAGE C AS $$
+            emit(s);
+            char *word = stc_c_string(call, s);
+            for (*word = 'x'; *word <= 'z'; ++*word) emit(word);
+        $$;
+        SELECT * FROM TABLE(f('abc'))"""
+    rows = sql(script, "--backend", backend).stdout.split()[1:]
+    assert rows == ["+I,abc", "+I,xbc", "+I,ybc", "+I,zbc"]
+
+
+def test_a_null_must_tell_its_column(sql):
+    script = """CREATE FUNCTION f(n INT) RETURNS TABLE (a INT, b INT) LANGUAGE C AS $$
+            static int share(int n, StcCall *call) { return n ? 6 / n : %s; }
+            emit(1, n ? share(n, call) : stc_null(call));
+        $$;
+        SELECT * FROM TABLE(f(0))"""
+    assert sql(script % "0").stdout.split()[1:] == ["+I,1,"]
+    refusal = sql(script % "stc_null(call)", status=1).stderr
+    assert ":2:" in refusal and "which column is NULL" in refusal
