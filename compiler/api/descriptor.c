@@ -102,26 +102,10 @@ static bool has_physical_column(const AstSchema *schema) {
     return false;
 }
 
-// Puts the fields before the schema's own columns. Their types go by way of their names in SQL.
-static bool derive_columns(StcEnvironment *env, AstSchema *schema, FieldList fields) {
-    StcSchema *derived = stc_schema(env);
-    LIST_EACH (field, fields) {
-        if (!stc_schema_column(derived, field->name, type_name(&env->compiler, field->type))) {
-            return false;
-        }
-    }
-    LIST_APPEND(&env->arena, &derived->elements.columns, schema->columns);
-    schema->columns = derived->elements.columns;
-    return true;
-}
-
 static bool make_statement(const StcDescriptor *descriptor, FieldList columns, AstCreate *create) {
     StcEnvironment *env = descriptor->env;
     *create = descriptor->create;
-    if (!has_physical_column(&create->schema) && !derive_columns(env, &create->schema, columns)) {
-        return false;
-    }
-    if (create->schema.columns.count == 0) {
+    if (create->schema.columns.count == 0 && columns.count == 0) {
         diag_error(&env->compiler, (Span){0}, "the descriptor has no columns");
         diag_hint(&env->compiler, "give it some with stc_descriptor_schema");
         return false;
@@ -131,8 +115,9 @@ static bool make_statement(const StcDescriptor *descriptor, FieldList columns, A
 
 const CatalogEntry *descriptor_declare(StcDescriptor *descriptor, FieldList columns) {
     AstCreate create;
+    columns = has_physical_column(&descriptor->create.schema) ? (FieldList){0} : columns;
     return make_statement(descriptor, columns, &create)
-               ? table_declare_unnamed(descriptor->env, descriptor->connector, create)
+               ? table_declare_unnamed(descriptor->env, descriptor->connector, create, columns)
                : NULL;
 }
 

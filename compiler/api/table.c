@@ -79,11 +79,13 @@ StcTable *table_of_query(StcEnvironment *env, const AstQuery *query) {
     return table_of_view(env, UNNAMED, (View){query});
 }
 
-const CatalogEntry *table_declare_unnamed(StcEnvironment *env, const char *kind, AstCreate create) {
+const CatalogEntry *table_declare_unnamed(StcEnvironment *env, const char *kind, AstCreate create,
+                                          FieldList columns) {
     Compiler *c = &env->compiler;
     const char *name = FORMAT(c, "*anonymous_%s$%d*", kind, env->unnamed_count + 1);
     create.subject.path = path_of_name(c, name);
-    const Table *table = bind_table_definition(c, &create, NULL);
+    const Plan *rows = columns.count > 0 ? plan_values(c, (Span){0}, columns, (ExprRows){0}) : NULL;
+    const Table *table = bind_table_definition(c, &create, rows);
     if (!table) {
         return NULL;
     }
@@ -181,11 +183,16 @@ bool stc_create_temporary_view(StcEnvironment *env, const char *path, StcTable *
 const char *stc_table_name(StcTable *table) {
     ENV_ENTER(ENV_OF(table), NULL);
     StcEnvironment *env = table->env;
-    if (!table->sql_name && table_check(env, table)) {
-        const char *name = std_arena_format(&env->arena, "UnnamedTable$%d", ++env->unnamed_count);
-        if (create_view(env, path_of_name(&env->compiler, name), table)) {
-            table->sql_name = name;
-        }
+    Compiler *c = &env->compiler;
+    if (!table_check(env, table)) {
+        return NULL;
     }
-    return table->sql_name;
+    if (!table->sql_name) {
+        table->sql_name = FORMAT(c, "UnnamedTable$%d", ++env->unnamed_count);
+    }
+    // The view may have been dropped, or be in a database that is no longer the current one.
+    bool is_known =
+        catalog_find(c->catalog, (ObjectPath){catalog_current(c->catalog), table->sql_name});
+    return is_known || create_view(env, path_of_name(c, table->sql_name), table) ? table->sql_name
+                                                                                 : NULL;
 }

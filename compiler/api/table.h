@@ -34,8 +34,10 @@ AstPath table_path(Compiler *c, const CatalogEntry *entry);
 Plan *table_bind(Compiler *c, Environment environment, const StcTable *table);
 
 // A table that no catalog holds, as CREATE TABLE with these elements and options declares it.
-// `kind` goes in its name: "*anonymous_datagen$1*". The path of `create` is ignored.
-const CatalogEntry *table_declare_unnamed(StcEnvironment *env, const char *kind, AstCreate create);
+// `kind` goes in its name: "*anonymous_datagen$1*". The path of `create` is ignored. Any `columns`
+// are taken as from a query after AS.
+const CatalogEntry *table_declare_unnamed(StcEnvironment *env, const char *kind, AstCreate create,
+                                          FieldList columns);
 
 // The query `TABLE path`, for the table.
 AstQuery *table_query(const StcTable *table);

@@ -2,13 +2,15 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char OUT_OF_MEMORY[] = "error: out of memory";
 
 struct ThreadError {
     ThreadError *next;
-    pthread_t thread;
-    char *message; // NULL if there was no memory for it.
+    pthread_t thread; // A new thread soon gets that of one that has ended, and so its entry.
+    pid_t author;     // Tells the two apart.
+    char *message;    // NULL if there was no memory for it.
 };
 
 void thread_errors_init(ThreadErrors *errors) {
@@ -49,6 +51,7 @@ void thread_errors_set(ThreadErrors *errors, const char *message) {
     if (error) {
         char *earlier = error->message;
         error->message = strdup(message);
+        error->author = gettid();
         free(earlier);
     } else {
         errors->has_lost_one = true;
@@ -59,6 +62,7 @@ void thread_errors_set(ThreadErrors *errors, const char *message) {
 const char *thread_errors_get(ThreadErrors *errors) {
     pthread_mutex_lock(&errors->lock);
     const ThreadError *error = find_own(errors);
+    error = error && error->author == gettid() ? error : NULL;
     bool is_lost = error ? !error->message : errors->has_lost_one;
     const char *message = is_lost ? OUT_OF_MEMORY : error ? error->message : "";
     pthread_mutex_unlock(&errors->lock);

@@ -213,8 +213,18 @@ static void unnamed_tables_go_on_from_a_checkpoint(void **state) {
     assert_int_equal(nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS), 0);
 }
 
+static void a_sink_takes_types_that_cannot_be_written(void **state) {
+    TableFixture *f = *state;
+    StcTable *empties = query(f, "SELECT '' AS a, ARRAY[''] AS b, 1 AS n");
+    StcSchema *schema = stc_schema_computed(stc_schema(f->env), "next", "n + 1");
+    StcDescriptor *sink = stc_descriptor_schema(stc_descriptor(f->env, "print"), schema);
+    assert_done(stc_statement_set_execute(stc_insert_into_descriptor(empties, sink)));
+    assert_string_equal(fixture_take_output(f), "+I[, [], 1]\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        BATCH_TEST(a_sink_takes_types_that_cannot_be_written),
         STREAMING_TEST(a_descriptor_declares_what_ddl_does),
         BATCH_TEST(files_are_written_overwritten_and_read),
         STREAMING_TEST(bad_descriptors_are_refused),

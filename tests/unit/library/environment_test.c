@@ -83,6 +83,19 @@ static void sql_finds_a_table_by_a_view_or_by_its_name(void **state) {
     snprintf(sql, sizeof sql, "SELECT a.n + b.n FROM twenty a, %s b", stc_table_name(table));
     assert_string_equal(query_rows(f, sql), "+I[40]\n");
     assert_ptr_equal(stc_table_name(table), stc_table_name(table));
+    fixture_execute(f, "CREATE DATABASE other; USE other");
+    assert_string_equal(table_rows(f, stc_from(f->env, stc_table_name(table))), "+I[20]\n");
+}
+
+static void an_expression_calls_the_functions_of_the_current_database(void **state) {
+    TableFixture *f = *state;
+    fixture_execute(f, "CREATE DATABASE other; CREATE FUNCTION place() RETURNS INT RETURN 1;"
+                       "CREATE FUNCTION other.place() RETURNS INT RETURN 2");
+    StcExpr *place = SQL("place()");
+    StcTable *earlier = stc_from_values(place);
+    fixture_execute(f, "USE other");
+    assert_string_equal(table_rows(f, stc_from_values(place)), "+I[2]\n");
+    assert_string_equal(table_rows(f, earlier), "+I[1]\n");
 }
 
 static void descriptions_are_tables(void **state) {
@@ -252,6 +265,7 @@ int main(void) {
         STREAMING_TEST(a_table_runs_with_the_settings_of_its_job),
         STREAMING_TEST(a_table_outlives_what_it_reads),
         STREAMING_TEST(sql_finds_a_table_by_a_view_or_by_its_name),
+        STREAMING_TEST(an_expression_calls_the_functions_of_the_current_database),
         STREAMING_TEST(descriptions_are_tables),
         STREAMING_TEST(a_table_tells_its_columns),
         STREAMING_TEST(an_error_points_into_the_text_of_its_call),

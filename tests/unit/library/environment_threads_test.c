@@ -119,10 +119,28 @@ static void two_threads_share_an_environment(void **state) {
     stc_environment_destroy(env);
 }
 
+static void *fail_unless_failed(void *env) {
+    return *stc_environment_error(env) || stc_from(env, "missing") ? NULL : env;
+}
+
+static void a_thread_inherits_no_error_from_one_that_has_ended(void **state) {
+    (void)state;
+    StcEnvironment *env = stc_environment_create(STC_BATCH);
+    for (int round = 0; round < ROUND_COUNT; round++) {
+        pthread_t thread;
+        void *result = NULL;
+        assert_int_equal(pthread_create(&thread, NULL, fail_unless_failed, env), 0);
+        pthread_join(thread, &result);
+        assert_non_null(result);
+    }
+    stc_environment_destroy(env);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_environments_run_on_two_threads),
         cmocka_unit_test(two_threads_share_an_environment),
+        cmocka_unit_test(a_thread_inherits_no_error_from_one_that_has_ended),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
