@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/param.h>
 
 // Those that stc reads elsewhere, and those that tune what only the Java client has.
 static const char *const unpassed_names[] = {
@@ -69,6 +70,32 @@ static const struct {
      {"ssl.endpoint.identification.algorithm", "none"}},
 };
 
+// Sizes and times for which Java's client takes more values. One past a limit stands for the limit.
+static const struct {
+    const char *name; // librdkafka's.
+    int64_t least;
+    int64_t most;
+} limits[] = {
+    {"auto.commit.interval.ms", 0, 86400000},
+    {"connections.max.idle.ms", 0, INT32_MAX},
+    {"fetch.max.bytes", 1000000, INT32_MAX - 512},
+    {"fetch.min.bytes", 1, 100000000},
+    {"fetch.wait.max.ms", 0, 300000},
+    {"max.partition.fetch.bytes", 1, 1000000000},
+    {"message.max.bytes", 1000, 1000000000},
+    {"queue.buffering.max.kbytes", 1, INT32_MAX},
+    {"reconnect.backoff.max.ms", 0, 3600000},
+    {"reconnect.backoff.ms", 0, 3600000},
+    {"request.timeout.ms", 1, 900000},
+    {"retry.backoff.ms", 1, 300000},
+    {"session.timeout.ms", 1, 3600000},
+    {"socket.connection.setup.timeout.ms", 1000, INT32_MAX},
+    {"socket.receive.buffer.bytes", 0, 100000000},
+    {"socket.send.buffer.bytes", 0, 100000000},
+    {"socket.timeout.ms", 10, 300000},
+    {"topic.metadata.refresh.interval.ms", 0, 3600000},
+};
+
 static const RtOption common_defaults[] = {
     {"client.id", "stc"},
     {"reconnect.backoff.ms", "50"},
@@ -82,6 +109,8 @@ static const RtOption consumer_defaults[] = {
     {"check.crcs", "true"},
     {"enable.auto.commit", "false"},
     {"isolation.level", "read_uncommitted"},
+    {"max.poll.interval.ms",
+     "3600000"},                      // Unused without joining, but it limits session.timeout.ms.
     {"queued.min.messages", "30000"}, // More would cost memory, and gain no speed.
     {0},
 };
@@ -100,10 +129,21 @@ const char *rt_kafka_given(RtKafkaTranslation *t, const char *name, const char *
     return rt_endpoint_option(t->setup->endpoint, key, fallback);
 }
 
+static const char *within_limits(RtKafkaTranslation *t, const char *name, const char *value) {
+    for (int i = 0; i < STD_COUNT(limits); i++) {
+        if (strcmp(limits[i].name, name) == 0 && !rt_option_expectation(RT_OPTION_AMOUNT, value)) {
+            int64_t number = strtoll(value, NULL, 10);
+            number = MIN(MAX(number, limits[i].least), limits[i].most);
+            return std_arena_format(&t->context.arena, "%" PRId64, number);
+        }
+    }
+    return value;
+}
+
 void rt_kafka_set(RtKafkaTranslation *t, const char *origin, const char *name, const char *value) {
     char cause[512];
-    rd_kafka_conf_res_t result =
-        rd_kafka_conf_set(t->configuration, name, value, cause, sizeof cause);
+    rd_kafka_conf_res_t result = rd_kafka_conf_set(
+        t->configuration, name, within_limits(t, name, value), cause, sizeof cause);
     if (result == RD_KAFKA_CONF_UNKNOWN) {
         std_fail(&t->context, "option '" RT_KAFKA_PROPERTY "%s' is not supported", origin);
     }
@@ -178,6 +218,9 @@ static void translate_property(RtKafkaTranslation *t, const char *name, const ch
     }
     for (int i = 0; i < STD_COUNT(refusals); i++) {
         if (strcmp(refusals[i].key, name) == 0) {
+            if (!*value) { // An empty list of classes, as Java's client shows its default.
+                return;
+            }
             std_fail(&t->context, "option '" RT_KAFKA_PROPERTY "%s' is not supported: %s", name,
                      refusals[i].value);
         }
@@ -197,6 +240,22 @@ static void translate_property(RtKafkaTranslation *t, const char *name, const ch
     }
 }
 
+static int64_t configured_number(const RtKafkaTranslation *t, const char *name) {
+    char text[24] = "";
+    rd_kafka_conf_get(t->configuration, name, text, &(size_t){sizeof text});
+    return strtoll(text, NULL, 10);
+}
+
+// As in Java, the first pause may be longer than the longest, and then stays the same.
+static void reconcile_backoff(RtKafkaTranslation *t) {
+    static const char longest[] = "reconnect.backoff.max.ms";
+    int64_t first_ms = configured_number(t, "reconnect.backoff.ms");
+    if (first_ms > configured_number(t, longest)) {
+        rt_kafka_set(t, longest, longest,
+                     std_arena_format(&t->context.arena, "%" PRId64, first_ms));
+    }
+}
+
 static void translate(void *argument) {
     RtKafkaTranslation *t = argument;
     bool is_producer = t->setup->type == RD_KAFKA_PRODUCER;
@@ -211,6 +270,7 @@ static void translate(void *argument) {
             translate_property(t, option->key + strlen(RT_KAFKA_PROPERTY), option->value);
         }
     }
+    reconcile_backoff(t);
     rt_kafka_translate_security(t);
     set_all(t, t->setup->settings);
 }

@@ -73,3 +73,43 @@ def test_buffer_flush_needs_both_options(errors_of):
 def test_no_broker(errors_of, address):
     errors = errors_of({})
     assert f"cannot connect to Kafka at '{address}'" in errors and "Connection refused" in errors
+
+
+LARGEST = dict.fromkeys(
+    [
+        "auto.commit.interval.ms",
+        "fetch.max.bytes",
+        "fetch.max.wait.ms",
+        "fetch.min.bytes",
+        "max.partition.fetch.bytes",
+        "max.request.size",
+        "metadata.max.age.ms",
+        "receive.buffer.bytes",
+        "reconnect.backoff.ms",
+        "request.timeout.ms",
+        "retry.backoff.ms",
+        "send.buffer.bytes",
+        "session.timeout.ms",
+    ],
+    2**31 - 1,
+) | dict.fromkeys(["buffer.memory", "connections.max.idle.ms"], 2**63 - 1)
+SMALLEST = dict.fromkeys(
+    [
+        "fetch.max.bytes",
+        "fetch.min.bytes",
+        "reconnect.backoff.max.ms",
+        "retry.backoff.ms",
+        "socket.connection.setup.timeout.ms",
+    ],
+    0,
+) | {"interceptor.classes": ""}
+
+
+@pytest.mark.parametrize("properties", [LARGEST, SMALLEST], ids=["largest", "smallest"])
+@pytest.mark.parametrize("statement", ["SELECT * FROM t", "INSERT INTO t VALUES (1)"])
+def test_values_that_only_javas_client_takes(sql, address, properties, statement):
+    properties = {"bootstrap.servers": address, "group.id": "g", **properties}
+    pairs = ", ".join(f"'properties.{key}' = '{value}'" for key, value in properties.items())
+    table = f"(v INT) WITH ('connector' = 'kafka', 'topic' = 't', 'format' = 'csv', {pairs})"
+    done = sql(f"CREATE TABLE t {table}; {statement}", "--backend", "tcc", status=1, timeout=60)
+    assert "cannot connect to Kafka" in done.stderr
