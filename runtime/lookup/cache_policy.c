@@ -29,6 +29,10 @@ static bool read_partial(const RtEndpoint *table, RtCachePolicy *policy, RtError
 
 // A size below 1, such as the old default of -1, turns the cache off.
 static bool read_older(const RtEndpoint *table, RtCachePolicy *policy, RtError *error) {
+    const char *size = rt_endpoint_option(table, OLDER "max-rows", "0");
+    if (rt_option_expectation(RT_OPTION_AMOUNT, size + (*size == '-'))) {
+        return rt_option_invalid(table, OLDER "max-rows", "a whole number", error);
+    }
     int64_t most_keys = rt_option_integer(table, OLDER "max-rows", 0);
     policy->most_keys = MAX(most_keys, 0);
     return rt_option_duration_ms(table, OLDER "ttl", &policy->after_write_ms, error) &&

@@ -151,6 +151,7 @@ def test_a_restore_needs_the_same_partition_column(sql, numbers):
         ("id INT", partitioned(2, 1, 9, "absent"), "'absent'"),
         ("id INT", partitioned(2, 1, 9, "word"), "'word'"),
         ("id INT", {"scan.fetch-size": -3}, "'scan.fetch-size'"),
+        ("id INT", {"lookup.cache.max-rows": "10k", "lookup.cache.ttl": "1 s"}, "not '10k'"),
     ],
 )
 def test_a_mistake_is_named(sql, numbers, columns, options, named):
