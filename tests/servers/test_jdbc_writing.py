@@ -114,6 +114,15 @@ def test_keys_that_only_the_table_takes_for_equal_keep_their_order(sql, database
     assert database.query("SELECT v FROM t;") == [("1",)]
 
 
+def test_a_key_in_a_column_of_text_deletes_only_its_own_row(sql, database):
+    database.query("""CREATE TABLE t (k VARCHAR(9), d CHAR(12), PRIMARY KEY (k, d));
+        INSERT INTO t VALUES ('01', '2024-02-29'), ('1', '2024-02-29'), ('1a', '2024-02-29');""")
+    columns = "k INT, d DATE, PRIMARY KEY (k, d) NOT ENFORCED"
+    rows = "SELECT k, DATE '2024-02-29' FROM s GROUP BY k HAVING COUNT(*) = 1"
+    sql(insert(database, columns, rows), stdin="1\n1\n2\n")
+    assert sorted(database.query("SELECT k FROM t;")) == [("01",), ("1a",), ("2",)]
+
+
 def test_a_user_who_may_only_insert_can(sql, database):
     user = f"writer_{database.name}"
     login = "PASSWORD" if database.server.name == "postgresql" else "IDENTIFIED BY"

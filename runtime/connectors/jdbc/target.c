@@ -4,10 +4,28 @@
 
 #include <stdlib.h>
 
+static RtJdbcDialect dialect_of(const RtJdbcTarget *target) {
+    return target->connection->url.dialect;
+}
+
+static RtJdbcType bound_type(const RtJdbcTarget *target, int index, RtJdbcType type) {
+    RtJdbcType column = target->columns[index].type;
+    bool is_mysql = dialect_of(target) == RT_JDBC_MYSQL;
+    // Connector/J takes each timestamp that it writes for an instant, even in a DATETIME.
+    if (is_mysql && type == RT_JDBC_TIMESTAMP) {
+        return RT_JDBC_INSTANT;
+    }
+    // MySQL would compare the keys as numbers, and delete '01' and '1a' with 1.
+    if (is_mysql && index < target->key_count && column == RT_JDBC_TEXT &&
+        (type == RT_JDBC_INTEGER || type == RT_JDBC_DECIMAL)) {
+        return RT_JDBC_TEXT;
+    }
+    return rt_jdbc_parameter_type(column, type);
+}
+
 static bool find_column(RtJdbcTarget *target, int index, RtError *error) {
     const RtJdbcConnection *connection = target->connection;
     const RtEndpoint *endpoint = connection->endpoint;
-    RtJdbcDialect dialect = connection->url.dialect;
     RtJdbcField field = {rt_endpoint_property_at(endpoint, RT_JDBC_SINK_COLUMN, index),
                          rt_endpoint_property_at(endpoint, RT_JDBC_SINK_TYPE_NAME, index),
                          (RtJdbcType)rt_endpoint_number_at(endpoint, RT_JDBC_SINK_TYPE, index)};
@@ -21,10 +39,7 @@ static bool find_column(RtJdbcTarget *target, int index, RtError *error) {
                          "an update may add a row",
                          field.name, connection->place);
     }
-    // Connector/J takes each timestamp that it writes for an instant, even in a DATETIME.
-    bool is_instant = dialect == RT_JDBC_MYSQL && field.type == RT_JDBC_TIMESTAMP;
-    target->types[index] =
-        is_instant ? RT_JDBC_INSTANT : rt_jdbc_parameter_type(column->type, field.type);
+    target->types[index] = bound_type(target, index, field.type);
     return true;
 }
 
@@ -51,10 +66,6 @@ void rt_jdbc_target_close(RtJdbcTarget *target) {
 }
 
 // ---- Statements
-
-static RtJdbcDialect dialect_of(const RtJdbcTarget *target) {
-    return target->connection->url.dialect;
-}
 
 static void append_column(RtOutBuffer *sql, const RtJdbcTarget *target, const char *before,
                           int index, const char *after) {
@@ -105,6 +116,12 @@ static void append_insert(RtOutBuffer *sql, const RtJdbcTarget *target, int row_
     }
 }
 
+// PostgreSQL stores any scalar in a column of text, but compares only text with it.
+static bool needs_cast_to_text(const RtJdbcTarget *target, int index) {
+    return dialect_of(target) == RT_JDBC_POSTGRESQL &&
+           target->columns[index].type == RT_JDBC_TEXT && target->types[index] != RT_JDBC_TEXT;
+}
+
 // DELETE FROM t WHERE a = ? AND b = ? OR a = ? AND b = ?
 static void append_delete(RtOutBuffer *sql, const RtJdbcTarget *target, int row_count) {
     int width = target->key_count;
@@ -113,6 +130,7 @@ static void append_delete(RtOutBuffer *sql, const RtJdbcTarget *target, int row_
         const char *row_start = i == 0 ? " WHERE " : " OR ";
         append_column(sql, target, i % width == 0 ? row_start : " AND ", i % width, " = ");
         rt_jdbc_append_parameter(sql, dialect_of(target), i);
+        rt_out_append_string(sql, needs_cast_to_text(target, i % width) ? "::varchar" : "");
     }
 }
 
