@@ -1,5 +1,6 @@
 """Scans and lookup joins of real databases: their types, their collations, and their crashes."""
 
+import datetime
 import os
 import random
 import subprocess
@@ -150,11 +151,53 @@ def test_the_database_applies_the_filter(sql, database, condition):
 def test_reads_partitions_in_one_transaction(sql, database):
     values = ", ".join(f"({i / 2})" for i in range(50))
     database.query(f"CREATE TABLE t (d DECIMAL(4, 1)); INSERT INTO t VALUES {values};")
-    bounds = {"column": "d", "num": 4, "lower-bound": 2, "upper-bound": 20}
-    options = {f"scan.partition.{key}": value for key, value in bounds.items()}
-    options |= {"scan.auto-commit": "false", "scan.fetch-size": 3}
+    options = ranges("d", 4, 2, 20) | {"scan.auto-commit": "false", "scan.fetch-size": 3}
     done = sql(declare(database, "t", "d DECIMAL(4, 1)", options) + "SELECT * FROM t")
     assert rows_of(done) == [(str(i / 2),) for i in range(4, 41)]
+
+
+def ranges(column, count, lower, upper):
+    bounds = {"column": column, "num": count, "lower-bound": lower, "upper-bound": upper}
+    return {f"scan.partition.{key}": value for key, value in bounds.items()}
+
+
+@pytest.mark.parametrize("column_type", ["DATE", "DATETIME", "TIMESTAMP NULL"])
+def test_ranges_of_dates_hold_each_row_once(sql, mariadb, column_type):
+    days = [datetime.date(2023, 12, 1) + datetime.timedelta(i) for i in range(130)]
+    values = ", ".join(f"({day:%Y%m%d}, '{day}')" for day in days)
+    mariadb.query(f"CREATE TABLE t (k INT, d {column_type}); INSERT INTO t VALUES {values};")
+    for count, lower, upper, first, last in [
+        (7, 20240101, 20240331, 20240101, 20240331),
+        (90, 20231232, 20240230, 20240101, 20240229),
+        (61, 20231231000001, 20240301000000, 20240101, 20240301),
+        (9, 0, 99999999, 0, 99999999),
+        (3, 99991200, 99999999, 1, 0),
+    ]:
+        table = declare(mariadb, "t", "k INT", ranges("d", count, lower, upper))
+        rows = rows_of(sql(table + "SELECT * FROM t", "--backend", "tcc"))
+        keys = [f"{day:%Y%m%d}" for day in days]
+        assert sorted(rows) == [(key,) for key in keys if first <= int(key) <= last]
+
+
+def test_ranges_of_dates_take_no_seconds_since_1970(sql, mariadb):
+    mariadb.query("CREATE TABLE t (k INT, d DATETIME);")
+    table = declare(mariadb, "t", "k INT", ranges("d", 2, 1700000000, 1800000000))
+    assert "as in 20240229" in sql(table + "SELECT * FROM t", status=1).stderr
+
+
+def test_one_snapshot_whatever_the_default_isolation(sql, mariadb):
+    mariadb.query("""CREATE FUNCTION isolation_level() RETURNS TEXT NO SQL RETURN @@tx_isolation;
+        CREATE VIEW t AS SELECT isolation_level() AS l;""")
+    url = mariadb.url + "?sessionVariables=tx_isolation='READ-COMMITTED'"
+    table = declare(mariadb, "t", "l STRING", {"url": url, "scan.auto-commit": "false"})
+    assert rows_of(sql(table + "SELECT * FROM t")) == [("REPEATABLE-READ",)]
+
+
+def test_a_wall_time_is_an_instant_in_the_machines_zone(sql, postgresql):
+    postgresql.query("CREATE TABLE t (w TIMESTAMP); INSERT INTO t VALUES ('2024-01-01 01:00');")
+    script = "SET 'table.local-time-zone' = 'Asia/Tokyo';"
+    script += declare(postgresql, "t", "w TIMESTAMP_LTZ(0)") + "SELECT * FROM t"
+    assert rows_of(sql(script, env={"TZ": "Europe/Paris"})) == [("2024-01-01 09:00:00",)]
 
 
 @pytest.mark.parametrize(

@@ -57,6 +57,14 @@ void rt_jdbc_query_close(RtJdbcQuery *query) {
 
 // ---- The statement
 
+// A wall time becomes an instant in the session's zone, in which it was written, and not the job's.
+static void append_fetched(RtJdbcQuery *query, const RtJdbcQueryField *field) {
+    rt_jdbc_append_name(&query->sql, query->connection->url.dialect, field->column.name);
+    if (field->type == RT_JDBC_INSTANT && field->column.type == RT_JDBC_TIMESTAMP) {
+        rt_out_append_string(&query->sql, "::timestamptz");
+    }
+}
+
 void rt_jdbc_query_begin(RtJdbcQuery *query) {
     RtOutBuffer *sql = &query->sql;
     sql->size = 0;
@@ -64,7 +72,7 @@ void rt_jdbc_query_begin(RtJdbcQuery *query) {
     rt_out_append_string(sql, query->fetched_count > 0 ? "SELECT " : "SELECT 1");
     for (int i = 0; i < query->fetched_count; i++) {
         rt_out_append_string(sql, i > 0 ? ", " : "");
-        rt_jdbc_append_name(sql, query->connection->url.dialect, query->fields[i].column.name);
+        append_fetched(query, &query->fields[i]);
     }
     rt_out_append_string(sql, " FROM ");
     rt_out_append_string(sql, query->connection->table);

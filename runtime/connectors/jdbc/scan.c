@@ -24,6 +24,7 @@ typedef struct Scan {
     RtJdbcQuery query;
     RtJdbcScanOptions options;
     RtJdbcColumn column; // Of the ranges.
+    bool has_dates;      // In that column.
     bool has_set_up;     // The session.
 
     int64_t range_start; // Of the range being read, or the next.
@@ -57,6 +58,13 @@ static const char *begin_sql(const Scan *scan) {
     return scan->options.commits_itself ? NULL : statements[scan->query.connection->url.dialect];
 }
 
+// MySQL cannot name the level as it begins, and a server's default may be a lower one.
+static const char *isolation_sql(const Scan *scan) {
+    return begin_sql(scan) && scan->query.connection->url.dialect == RT_JDBC_MYSQL
+               ? "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+               : NULL;
+}
+
 // PostgreSQL would start a large table where another query of it has got to. A server that only
 // speaks its protocol may lack the setting, and does without.
 static RtJdbcStatus set_up(Scan *scan, RtError *error) {
@@ -68,7 +76,8 @@ static RtJdbcStatus set_up(Scan *scan, RtError *error) {
         run(scan, "SET synchronize_seqscans = off", error) == RT_JDBC_TRANSIENT) {
         return RT_JDBC_TRANSIENT;
     }
-    return run(scan, begin_sql(scan), error);
+    RtJdbcStatus status = run(scan, isolation_sql(scan), error);
+    return status == RT_JDBC_OK ? run(scan, begin_sql(scan), error) : status;
 }
 
 static void require_bound(Scan *scan, int index, const char *comparison, int64_t bound) {
@@ -77,14 +86,37 @@ static void require_bound(Scan *scan, int index, const char *comparison, int64_t
                           std_bytes_of(scan->bounds[index]));
 }
 
+// Most numbers between two dates are no date, and MariaDB would take them for 0000-00-00.
+static void require_dates(Scan *scan, int64_t start, int64_t limit, bool includes_limit) {
+    int64_t first = rt_jdbc_next_date(&scan->options, start);
+    int64_t last = rt_jdbc_next_date(&scan->options, limit);
+    if (first == RT_JDBC_NO_DATE) {
+        require_bound(scan, 0, "<", 0);
+        return;
+    }
+    require_bound(scan, 0, ">=", first);
+    if (last != RT_JDBC_NO_DATE) {
+        require_bound(scan, 1, includes_limit && last == limit ? "<=" : "<", last);
+    }
+}
+
 // A range reaches to the start of the next, so that no fraction falls between them.
+static void require_range(Scan *scan) {
+    int64_t end = rt_jdbc_range_end(&scan->options, scan->range_start);
+    bool is_last = end == scan->options.upper_bound;
+    int64_t limit = is_last ? end : end + 1;
+    if (scan->has_dates) {
+        require_dates(scan, scan->range_start, limit, is_last);
+    } else {
+        require_bound(scan, 0, ">=", scan->range_start);
+        require_bound(scan, 1, is_last ? "<=" : "<", limit);
+    }
+}
+
 static RtJdbcStatus prepare(Scan *scan, RtError *error) {
     rt_jdbc_query_begin(&scan->query);
     if (scan->options.column) {
-        int64_t end = rt_jdbc_range_end(&scan->options, scan->range_start);
-        bool is_last = end == scan->options.upper_bound;
-        require_bound(scan, 0, ">=", scan->range_start);
-        require_bound(scan, 1, is_last ? "<=" : "<", is_last ? end : end + 1);
+        require_range(scan);
     }
     return rt_jdbc_query_prepare(&scan->query, error);
 }
@@ -228,7 +260,9 @@ static bool find_partition_column(Scan *scan, RtError *error) {
         RtJdbcField field = {scan->options.column, "the numeric '" RT_JDBC_PARTITION_COLUMN "'",
                              types[i]};
         if (rt_jdbc_find_column(connection, field, false, &scan->column, error)) {
-            return true;
+            scan->has_dates = types[i] != RT_JDBC_DOUBLE;
+            return !scan->has_dates ||
+                   rt_jdbc_check_date_bounds(connection->endpoint, &scan->options, error);
         }
     }
     return false;
