@@ -24,6 +24,13 @@ static bool names_a_secret(const char *text) {
     return false;
 }
 
+// At the '?', or at an earlier ";password=", as some databases write it.
+static const char *find_query(const char *url) {
+    const char *query = strchrnul(url, '?');
+    const char *password = strcasestr(url, ";password=");
+    return password && password < query ? password : query;
+}
+
 // As in //user:password@host/database?password=..., whose query goes whole.
 const char *rt_option_shown(StdArena *arena, const char *key, const char *value) {
     static const char hidden[] = "******";
@@ -31,9 +38,9 @@ const char *rt_option_shown(StdArena *arena, const char *key, const char *value)
         return hidden;
     }
     const char *slashes = strstr(value, "//");
-    bool has_authority = slashes && slashes < strchrnul(value, '?');
+    bool has_authority = slashes && slashes < find_query(value);
     const char *authority = has_authority ? slashes + strlen("//") : value;
-    const char *query = strchrnul(authority, '?');
+    const char *query = find_query(authority);
     const char *at = has_authority ? strrchr(authority, '@') : NULL;
     bool hides_query = names_a_secret(query);
     at =

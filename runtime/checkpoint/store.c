@@ -45,11 +45,14 @@ bool rt_store_open(RtStore *store, const char *folder, bool is_writing, RtHost *
                    RtError *error) {
     *store = (RtStore){.host = host, .lock = -1};
     const char *path = rt_path_of_option(folder);
-    if (!path || !*path || strlen(path) > PATH_MAX - NAME_MAX) {
+    if (!path) { // The rest of a URI may hold a password.
         return rt_error(error,
-                        "the checkpoint folder '%s' is not supported: it must be a local path or a "
-                        "file:/// URI",
-                        folder);
+                        "a checkpoint folder on '%.*s:' is not supported: it must be a local path "
+                        "or a file:/// URI",
+                        (int)strcspn(folder, ":"), folder);
+    }
+    if (!*path || strlen(path) > PATH_MAX - NAME_MAX) {
+        return rt_error(error, "the name of the checkpoint folder is empty or too long");
     }
     rt_path_format(&store->folder, "%s", path);
     return !is_writing || take_lock(store, error);

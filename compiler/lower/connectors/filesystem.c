@@ -9,6 +9,7 @@
 #include "runtime/connectors/filesystem/partition.h"
 #include "runtime/connectors/filesystem/reader.h"
 #include "runtime/files.h"
+#include "runtime/options.h"
 
 #include <strings.h>
 
@@ -58,7 +59,8 @@ static const Column *partition_column(const Table *table, int index) {
 static bool check_layout(Compiler *c, const Table *table) {
     const Option *path = option_find(table->options, "path");
     if (!rt_path_of_option(path->value)) {
-        diag_error(c, path->span, "the file system of '%s' is not supported", path->value);
+        diag_error(c, path->span, "the file system of '%s' is not supported",
+                   rt_option_shown(c->arena, path->key, path->value));
         diag_hint(c, "give a local path, or a URI that starts with file:///");
         return false;
     }
