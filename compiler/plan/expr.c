@@ -40,6 +40,9 @@ static const Expr *expr_new(Compiler *c, Expr expr) {
 }
 
 const Expr *expr_literal(Compiler *c, Span span, const SqlType *type, Literal literal) {
+    if (literal.bytes) { // A parser of numbers or times reads into the arena's padding.
+        literal.bytes = std_arena_copy(c->arena, literal.bytes, (size_t)literal.length);
+    }
     return expr_new(c,
                     (Expr){.kind = EXPR_LITERAL, .span = span, .type = type, .literal = literal});
 }

@@ -19,6 +19,7 @@ from dictionaries import dictionary
 from seeds import SEEDS
 
 INPUTS = Path(__file__).parent / "inputs"
+MEMORY = "/dev/shm"  # On a disk, the checkpoint target would spend its time waiting for fsync.
 FLAGS = ["-timeout=20", "-rss_limit_mb=2048", "-max_len=1000", "-len_control=50"]
 FAVOURS_QUICK_INPUTS = "-entropic_scale_per_exec_time=1"  # Over those that the target repeats.
 FURTHER_FLAGS = {
@@ -72,7 +73,7 @@ def fuzz(build: Path, target: str, seconds: int) -> bool:
         *(f"-dict={folder}/dictionary", f"-artifact_prefix={folder}/"),
         *(f"{folder}/corpus", f"{folder}/seeds"),
     ]
-    with (folder / "log").open("w") as log, tempfile.TemporaryDirectory() as scratch:
+    with (folder / "log").open("w") as log, tempfile.TemporaryDirectory(dir=MEMORY) as scratch:
         environment = SANITIZER_OPTIONS | os.environ | {"TMPDIR": scratch}
         with subprocess.Popen(command, stderr=log, env=environment) as process:
             used = stop_after(process, seconds)

@@ -2,7 +2,7 @@
 #include "compiler/binder/scalar/rules.h"
 
 static const Expr *text_of(Compiler *c, Span span, const char *bytes, int32_t length) {
-    Literal literal = {.bytes = std_arena_copy(c->arena, bytes, (size_t)length), .length = length};
+    Literal literal = {.bytes = bytes, .length = length};
     return expr_literal(c, span, type_not_null(c, SQL_VARCHAR), literal);
 }
 
