@@ -67,6 +67,8 @@ static void lower_timer(StageLowering *stage, const Windows *w) {
     Handler h = operator_on_timer(stage, window_clock(window));
     const Lowering *l = &h.l;
     IrValue group = collection_first(l, h.key, w->open);
+    lowering_fail_if(l, ir_is_zero(l->ir, group),
+                     "the checkpoint is damaged: a key has a timer, but no window");
     IrValue end_ms = item_number(l, w->open.items, group);
     group_emit(&h, &w->groups, group, window_start(l, window, end_ms), end_ms);
     IrValue next = item_next(l, group);
