@@ -149,14 +149,21 @@ static bool is_printed_as_name(const AstCall *call) {
            keyword_is_among(name, PRINTED_AS_NAMES, STD_COUNT(PRINTED_AS_NAMES));
 }
 
+// One value and no modifier, which is all that EXTRACT can take.
+static bool has_only_a_value(const AstCall *call) {
+    if (call->arguments.count != 1 || call->is_distinct || call->filter || call->over ||
+        call->within_group.count > 0 || call->null_treatment != AST_NULLS_UNSTATED) {
+        return false;
+    }
+    const AstExpr *value = call->arguments.items[0];
+    return value->kind != AST_STAR && value->kind != AST_NAMED_ARGUMENT &&
+           value->kind != AST_TABLE_ARGUMENT && !ast_is_special(value, "DEFAULT");
+}
+
 static bool is_printed_as_extract(const AstCall *call) {
     static const char *const UNITS[] = {"HOUR",   "MINUTE", "MONTH", "QUARTER",
                                         "SECOND", "WEEK",   "YEAR"};
-    if (call->arguments.count != 1 || !keyword_is_among(call->name, UNITS, STD_COUNT(UNITS))) {
-        return false;
-    }
-    AstExprKind kind = call->arguments.items[0]->kind;
-    return kind != AST_STAR && kind != AST_NAMED_ARGUMENT; // EXTRACT can take neither.
+    return has_only_a_value(call) && keyword_is_among(call->name, UNITS, STD_COUNT(UNITS));
 }
 
 // Flink's validator turns NULLIF into a CASE before it prints a column's expression.
