@@ -194,6 +194,7 @@ typedef struct AstCall {
     const char *name; // In upper case; the last part of `path`.
     AstPath path;     // As written; empty if `is_special`.
     bool is_special;  // It is in the table above, so no user's function can be meant.
+    bool is_quoted;   // In backticks, a name such as `CAST` has no syntax of its own.
     AstHome *home;    // If NULL, the name is always completed from the current database.
     AstExprList arguments;
     bool is_distinct;

@@ -191,6 +191,7 @@ const AstExpr *parse_call(Parser *p, const Token *start, AstPath path) {
     AstExpr *expr = parser_node(p, AST_CALL, start->span);
     AstCall *call = &expr->call;
     call->path = path;
+    call->is_quoted = start->kind != TOKEN_WORD;
     // A term of the Table API may serve several operations, each in the database of its moment.
     call->home = p->arguments ? NULL : ARENA_NEW(p->arena, AstHome);
     call->name = spelling_upper_case(p->c, ast_last_name(path));

@@ -145,7 +145,9 @@ static bool is_printed_as_name(const AstCall *call) {
     const char *name = call->name;
     bool is_word =
         name[strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789")] == '\0' && *name > '9';
-    return call->path.parts.count > 1 || !is_word || keyword_is_structural(name) ||
+    bool starts_a_setting = is_named(call, "SET") || is_named(call, "RESET"); // To the lexer.
+    return call->is_quoted || call->path.parts.count > 1 || !is_word || starts_a_setting ||
+           keyword_is_structural(name) ||
            keyword_is_among(name, PRINTED_AS_NAMES, STD_COUNT(PRINTED_AS_NAMES));
 }
 
