@@ -21,6 +21,9 @@ typedef enum {
     FLAG_EMIT,
     FLAG_REPEAT,
     FLAG_WRITE,
+    FLAG_INIT,
+    FLAG_UPDATE,
+    FLAG_JUNIT,
     FLAG_FORBID_C,
     FLAG_HELP,
     FLAG_VERSION,
@@ -46,6 +49,9 @@ static const Flag own_flags[] = {
     {"--emit", FLAG_EMIT, COMMAND_EXPLAIN, true},
     {"--repeat", FLAG_REPEAT, COMMAND_BENCH, true},
     {"--write", FLAG_WRITE, COMMAND_BENCH, false},
+    {"--init", FLAG_INIT, COMMAND_SHELL, true},
+    {"--update", FLAG_UPDATE, COMMAND_TEST, false},
+    {"--junit", FLAG_JUNIT, COMMAND_TEST, true},
     {"--forbid-c", FLAG_FORBID_C, ANY_COMMAND, false},
     {"-h", FLAG_HELP, ANY_COMMAND, false},
     {"--help", FLAG_HELP, ANY_COMMAND, false},
@@ -53,8 +59,9 @@ static const Flag own_flags[] = {
 };
 
 // Each is in the order of its enum, and ends with NULL.
-static const char *const command_names[] = {"run",        "compile", "explain", "bench",
-                                            "checkpoint", "help",    "version", NULL};
+static const char *const command_names[] = {"shell",   "run",     "check", "test",
+                                            "compile", "explain", "bench", "checkpoint",
+                                            "help",    "version", NULL};
 static const char *const backend_names[] = {"auto", "tcc", "llvm", NULL};
 static const char *const emit_names[] = {"plan", "ir", "c", "llvm", "asm", NULL};
 
@@ -138,7 +145,16 @@ static bool choose(Parser *p, const char *what, const char *word, const char *co
 }
 
 static bool set_script(Parser *p, const char **field, const char *value) {
-    if (p->arguments->path || p->arguments->sql) {
+    Arguments *arguments = p->arguments;
+    bool is_path = field == &arguments->path;
+    if (is_path) {
+        arguments->paths[arguments->path_count++] = value;
+    }
+    bool takes_many = arguments->command == COMMAND_CHECK || arguments->command == COMMAND_TEST;
+    if (is_path && takes_many && arguments->path) {
+        return true;
+    }
+    if (arguments->path || arguments->sql) {
         return complain(p, "error: only one script can be given, and '%s' is a second", value);
     }
     *field = value;
@@ -175,6 +191,9 @@ static bool apply_flag(Parser *p, const Flag *flag, const char *value) {
     case FLAG_CPU: arguments->target.cpu = value; break;
     case FLAG_REPEAT: return set_repeat(p, value);
     case FLAG_WRITE: arguments->writes = true; break;
+    case FLAG_INIT: arguments->init_path = value; break;
+    case FLAG_UPDATE: arguments->updates = true; break;
+    case FLAG_JUNIT: arguments->junit_path = value; break;
     case FLAG_FORBID_C: stc_forbid_c(p->session); break;
     case FLAG_HELP:
     case FLAG_VERSION:
@@ -183,6 +202,11 @@ static bool apply_flag(Parser *p, const Flag *flag, const char *value) {
         break;
     case FLAG_JOB:
         p->format = strcmp(flag->name, "--format") == 0 ? value : p->format;
+        if (arguments->command == COMMAND_CHECK && p->format == value) {
+            return strcmp(value, "text") == 0 || strcmp(value, "json") == 0 ||
+                   complain(p, "error: 'stc check' prints --format text or json, not '%s'", value);
+        }
+        arguments->job_flags[arguments->job_flag_count++] = (JobFlag){flag->name, value};
         return stc_set_job_flag(p->session, flag->name, value) ||
                complain(p, "%s", stc_error(p->session));
     }
@@ -249,9 +273,6 @@ static bool read_operand(Parser *p, const char *word) {
 
 static bool check_complete(Parser *p) {
     const Arguments *arguments = p->arguments;
-    if (!p->has_command) {
-        return complain(p, "error: expected a command: run, compile, explain, bench or checkpoint");
-    }
     const char *command = command_names[arguments->command];
     bool is_bench = arguments->command == COMMAND_BENCH;
     p->arguments->prints_json = strcmp(p->format, "json") == 0;
@@ -259,7 +280,8 @@ static bool check_complete(Parser *p) {
         return complain(p, "error: 'stc bench' prints --format table or json, not '%s'", p->format);
     }
     for (int i = 0; i < STD_COUNT(p->flag_of); i++) {
-        bool is_taken = i == (int)arguments->command || (is_bench && i == COMMAND_RUN);
+        bool is_taken = i == (int)arguments->command ||
+                        (i == COMMAND_RUN && (is_bench || arguments->command <= COMMAND_TEST));
         if (p->flag_of[i] && !is_taken) {
             return complain(p, "error: %s is a flag of 'stc %s', not of 'stc %s'", p->flag_of[i],
                             command_names[i], command);
@@ -267,6 +289,13 @@ static bool check_complete(Parser *p) {
     }
     if (arguments->command == COMMAND_CHECKPOINT) {
         return arguments->folder || complain(p, "error: expected 'stc checkpoint inspect DIR'");
+    }
+    if (arguments->command == COMMAND_SHELL) {
+        return (!arguments->path && !arguments->sql) ||
+               complain(p, "error: the shell takes no script; 'stc run' runs one");
+    }
+    if (arguments->command == COMMAND_TEST) {
+        return arguments->path || complain(p, "error: 'stc test' needs a path");
     }
     if (!arguments->path && !arguments->sql) {
         return complain(p, "error: 'stc %s' needs a script: a file, '-' or -e SQL", command);
@@ -288,9 +317,14 @@ static void list_flags(Parser *p) {
 }
 
 bool arguments_parse(Arguments *arguments, StcSession *session, int argc, char **argv) {
-    *arguments = (Arguments){.repeat = USUAL_REPEAT};
+    *arguments = (Arguments){.repeat = USUAL_REPEAT,
+                             .paths = calloc((size_t)argc + 1, sizeof(char *)),
+                             .job_flags = calloc((size_t)argc + 1, sizeof(JobFlag))};
     Parser p = {
         .arguments = arguments, .session = session, .next = argv + (argc > 0), .format = "table"};
+    if (!arguments->paths || !arguments->job_flags) {
+        return complain(&p, "error: out of memory");
+    }
     list_flags(&p);
     bool takes_flags = true;
     while (*p.next && !p.is_answered) {
@@ -303,4 +337,9 @@ bool arguments_parse(Arguments *arguments, StcSession *session, int argc, char *
         }
     }
     return p.is_answered || check_complete(&p);
+}
+
+void arguments_destroy(Arguments *arguments) {
+    free((void *)arguments->paths);
+    free(arguments->job_flags);
 }

@@ -101,9 +101,11 @@ static bool print_answer(const StcSession *session, const char *text) {
 
 static bool perform(StcSession *session, const Arguments *arguments) {
     switch (arguments->command) {
+    case COMMAND_SHELL: return report("error: the shell is not supported");
     case COMMAND_RUN:
         return compile_script(session, arguments) &&
                reported(session, stc_run_until_signal(session, arguments->backend));
+    case COMMAND_CHECK: return report("error: 'stc check' is not supported");
     case COMMAND_COMPILE:
         return spares_script(arguments) && compile_script(session, arguments) &&
                reported(session, stc_link(session, &arguments->target));
@@ -114,6 +116,7 @@ static bool perform(StcSession *session, const Arguments *arguments) {
     case COMMAND_CHECKPOINT:
         return ((!arguments->path && !arguments->sql) || compile_script(session, arguments)) &&
                print_answer(session, stc_inspect_checkpoint(session, arguments->folder));
+    case COMMAND_TEST: return report("error: 'stc test' is not supported");
     case COMMAND_HELP: return print(arguments_help()) && print(stc_job_flag_help());
     case COMMAND_VERSION: return print("stc " STC_VERSION "\n");
     }
@@ -135,6 +138,7 @@ int main(int argc, char **argv) {
     } else {
         report("%s\nTry 'stc --help'.", arguments.error);
     }
+    arguments_destroy(&arguments);
     stc_close(session);
     return status;
 }
