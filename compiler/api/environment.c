@@ -78,7 +78,7 @@ bool stc_environment_set_backend(StcEnvironment *env, StcBackend backend) {
 bool stc_environment_set_job_flag(StcEnvironment *env, const char *name, const char *value) {
     ENV_ENTER(env, false);
     name = env_copy(env, name, "the name");
-    value = env_copy(env, value, "the value");
+    value = name && !value && !rt_flags_takes_value(name) ? "" : env_copy(env, value, "the value");
     RtFlags flags = env->flags;
     RtError error = {0};
     if (!name || !value || !rt_flags_set(&flags, name, value, &error)) {

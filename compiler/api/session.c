@@ -167,6 +167,10 @@ const char *stc_job_flag_help(void) {
     return rt_flags_help();
 }
 
+bool stc_job_flag_takes_value(const char *name) {
+    return rt_flags_takes_value(name);
+}
+
 bool stc_set_job_flag(StcSession *session, const char *name, const char *value) {
     RtError error = {0};
     return rt_flags_set(&session->flags, name, value, &error) ||

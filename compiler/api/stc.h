@@ -66,6 +66,9 @@ bool stc_link(StcSession *session, const StcTarget *target);
 const char *const *stc_job_flag_names(void);
 const char *stc_job_flag_help(void);
 
+// False for a job flag that stands alone, such as "--stats". Its value is NULL or "".
+bool stc_job_flag_takes_value(const char *name);
+
 // Applies a job flag to later runs. The value must outlive the session.
 bool stc_set_job_flag(StcSession *session, const char *name, const char *value);
 

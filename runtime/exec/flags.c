@@ -19,13 +19,17 @@ typedef enum {
     FLAG_DROP_STATE,
     FLAG_MEMORY_LIMIT,
     FLAG_STOP_AFTER_ROWS,
+    FLAG_STATS,
+    FLAG_PROGRESS,
+    FLAG_HTTP,
     FLAG_COUNT
 } Flag;
 
 static const char *const FLAG_NAMES[FLAG_COUNT + 1] = {
     "--format",     "--threads",        "--chunk-bytes",
     "--option",     "--checkpoint-dir", "--checkpoint-interval",
-    "--drop-state", "--memory-limit",   "--stop-after-rows"};
+    "--drop-state", "--memory-limit",   "--stop-after-rows",
+    "--stats",      "--progress",       "--http"};
 static const char *const FORMAT_NAMES[] = {"table", "csv", "json", "changelog", "retract", NULL};
 
 static int position_of(const char *name, const char *const *names) {
@@ -48,6 +52,10 @@ static bool is_job_flag(const char *name) {
 
 const char *const *rt_flags_names(void) {
     return FLAG_NAMES;
+}
+
+bool rt_flags_takes_value(const char *name) {
+    return position_of(name, FLAG_NAMES) != FLAG_STATS;
 }
 
 static bool set_format(RtFlags *flags, const char *value, RtError *error) {
@@ -112,6 +120,17 @@ static bool set_memory_limit(RtFlags *flags, const char *value, RtError *error) 
                     value);
 }
 
+static bool set_stats(RtFlags *flags, const char *value, RtError *error) {
+    flags->prints_stats = true;
+    return !value || !*value || rt_error(error, "--stats takes no value");
+}
+
+static bool set_progress(RtFlags *flags, const char *value, RtError *error) {
+    flags->shows_progress = strcmp(value, "auto") == 0;
+    return flags->shows_progress || strcmp(value, "off") == 0 ||
+           rt_error(error, "--progress takes auto or off, not '%s'", value);
+}
+
 static bool refuse_flag(const char *name, RtError *error) {
     const char *nearest = std_nearest_name(name, FLAG_NAMES, FLAG_COUNT);
     return nearest ? rt_error(error, "unknown flag '%s'; did you mean '%s'?", name, nearest)
@@ -132,6 +151,9 @@ bool rt_flags_set(RtFlags *flags, const char *name, const char *value, RtError *
     case FLAG_MEMORY_LIMIT: return set_memory_limit(flags, value, error);
     case FLAG_STOP_AFTER_ROWS:
         return set_count(&flags->stop_after_rows, name, value, INT32_MAX, error);
+    case FLAG_STATS: return set_stats(flags, value, error);
+    case FLAG_PROGRESS: return set_progress(flags, value, error);
+    case FLAG_HTTP: flags->http_address = value; return true;
     case FLAG_COUNT: break;
     }
     return refuse_flag(name, error);
@@ -148,6 +170,9 @@ bool rt_flags_parse(RtFlags *flags, int argc, char **argv, int *index, RtError *
     if (*equals == '=') {
         return rt_flags_set(flags, name, equals + 1, error);
     }
+    if (!rt_flags_takes_value(name)) {
+        return rt_flags_set(flags, name, NULL, error);
+    }
     if (*index + 1 == argc) {
         return rt_error(error, "%s needs a value", name);
     }
@@ -159,6 +184,11 @@ const char *rt_flags_help(void) {
            "                      or retract\n"
            "  --option TABLE.KEY=VALUE\n"
            "                      sets an option of a table, such as its path; repeatable\n"
+           "  --stats             prints rows, late rows, state and watermark for each operator,\n"
+           "                      at the end and on SIGUSR1\n"
+           "  --progress WHEN     auto (the default) shows progress on a terminal; off does not\n"
+           "  --http [HOST:]PORT  serves metrics and a live page, on loopback unless HOST is "
+           "given\n"
            "  --threads N         the most threads that the job may use\n"
            "  --memory-limit SIZE the most memory that its state may take, such as 4g\n"
            "  --checkpoint-dir DIR\n"

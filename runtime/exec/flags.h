@@ -19,6 +19,9 @@ typedef struct RtFlags {
     int dropped_count;
     int64_t memory_limit_bytes; // 0 leaves it to the control group.
     int stop_after_rows;        // 0 for never.
+    bool prints_stats;
+    bool shows_progress;      // If standard error is a terminal.
+    const char *http_address; // [HOST:]PORT, or NULL.
 
     // No flag sets these, which may be NULL.
     RtObserver *observer;
@@ -29,6 +32,9 @@ RtFlags rt_flags_default(void);
 
 // The names of all job flags, then NULL.
 const char *const *rt_flags_names(void);
+
+// False for a flag that stands alone, whose value is NULL or empty.
+bool rt_flags_takes_value(const char *name);
 
 // Applies a job flag. The value must outlive the flags. A failure is wrong usage.
 bool rt_flags_set(RtFlags *flags, const char *name, const char *value, RtError *error);

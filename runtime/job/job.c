@@ -3,6 +3,7 @@
 #include "runtime/connectors/output/console.h"
 #include "runtime/exec/dataflow.h"
 #include "runtime/job/late_options.h"
+#include "runtime/monitor/monitor.h"
 #include "stdlib/display.h"
 #include "stdlib/stack.h"
 
@@ -85,14 +86,24 @@ typedef struct Request {
     bool has_succeeded;
 } Request;
 
+static bool run_monitored(RtJob *job, const Request *r) {
+    RtMonitor *monitor = rt_monitor_open(job, r->host, r->error);
+    if (!monitor) {
+        return false;
+    }
+    RtRecovery recovery = {0};
+    bool succeeded = rt_recovery_open(&recovery, job, r->flags, r->host, r->error) &&
+                     run_steps(job, r->flags, &recovery, r->host, r->error);
+    rt_recovery_close(&recovery);
+    rt_monitor_close(monitor);
+    return succeeded;
+}
+
 static void declare_and_run(void *argument) {
     Request *r = argument;
     RtJob job;
-    RtRecovery recovery = {0};
-    r->has_succeeded = rt_job_declare(&job, r->declare, r->flags, r->error) &&
-                       rt_recovery_open(&recovery, &job, r->flags, r->host, r->error) &&
-                       run_steps(&job, r->flags, &recovery, r->host, r->error);
-    rt_recovery_close(&recovery);
+    r->has_succeeded =
+        rt_job_declare(&job, r->declare, r->flags, r->error) && run_monitored(&job, r);
     std_arena_destroy(&job.arena);
 }
 
