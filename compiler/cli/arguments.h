@@ -1,19 +1,7 @@
 // Reads the command line.
 #pragma once
 #include "compiler/api/stc.h"
-
-typedef enum {
-    COMMAND_SHELL,
-    COMMAND_RUN,
-    COMMAND_CHECK,
-    COMMAND_TEST,
-    COMMAND_COMPILE,
-    COMMAND_EXPLAIN,
-    COMMAND_BENCH,
-    COMMAND_CHECKPOINT,
-    COMMAND_HELP,
-    COMMAND_VERSION
-} Command;
+#include "compiler/cli/commands.h"
 
 enum { USAGE_ERROR_SIZE = 512 };
 
@@ -25,7 +13,8 @@ typedef struct JobFlag {
 // Its strings point into argv.
 typedef struct Arguments {
     Command command;
-    const char *path; // Of the script, or "-"; NULL when it is given as `sql`.
+    const CommandInfo *topic; // The command that help, or an error, is about. May be NULL.
+    const char *path;         // Of the script, or "-"; NULL when it is given as `sql`.
     const char *sql;
     const char **paths; // All that check and test are given; `path` is the first of them.
     int path_count;
@@ -44,9 +33,7 @@ typedef struct Arguments {
     char error[USAGE_ERROR_SIZE];
 } Arguments;
 
-// Job flags go to the session. Returns false, with arguments->error set, for wrong usage.
+// Job flags go to the session. Returns false, with arguments->error set, for wrong usage. The
+// caller destroys the arguments in either case.
 bool arguments_parse(Arguments *arguments, StcSession *session, int argc, char **argv);
 void arguments_destroy(Arguments *arguments);
-
-// The help text, which the help of the job flags completes.
-const char *arguments_help(void);

@@ -1,5 +1,6 @@
 // The stc command: a client of libstc, and the only part of the compiler that prints or exits.
 #include "compiler/cli/bench.h"
+#include "compiler/cli/help.h"
 #include "runtime/job/process.h"
 #include "stdlib/display.h"
 #include "stdlib/failure.h"
@@ -42,9 +43,14 @@ static bool report_errno(const char *action, const char *name) {
 }
 
 // As for a job, it is no error that the reader has left.
-static bool print(const char *text) {
-    return (fputs(text, stdout) >= 0 && fflush(stdout) == 0) || errno == EPIPE ||
+static bool flush_output(void) {
+    return (fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE ||
            report_errno("write", "standard output");
+}
+
+static bool print(const char *text) {
+    fputs(text, stdout);
+    return flush_output();
 }
 
 // Reads one byte past the limit at most, which is enough for the library to refuse the script.
@@ -117,7 +123,7 @@ static bool perform(StcSession *session, const Arguments *arguments) {
         return ((!arguments->path && !arguments->sql) || compile_script(session, arguments)) &&
                print_answer(session, stc_inspect_checkpoint(session, arguments->folder));
     case COMMAND_TEST: return report("error: 'stc test' is not supported");
-    case COMMAND_HELP: return print(arguments_help()) && print(stc_job_flag_help());
+    case COMMAND_HELP: help_print(stdout, arguments->topic); return flush_output();
     case COMMAND_VERSION: return print("stc " STC_VERSION "\n");
     }
     UNREACHABLE();
@@ -136,7 +142,9 @@ int main(int argc, char **argv) {
     if (arguments_parse(&arguments, session, argc, argv)) {
         status = perform(session, &arguments) ? EXIT_SUCCESS : EXIT_FAILURE;
     } else {
-        report("%s\nTry 'stc --help'.", arguments.error);
+        const CommandInfo *topic = arguments.topic;
+        report("%s\nTry 'stc %s%s--help'.", arguments.error, topic ? topic->name : "",
+               topic ? " " : "");
     }
     arguments_destroy(&arguments);
     stc_close(session);

@@ -180,15 +180,15 @@ bool rt_flags_parse(RtFlags *flags, int argc, char **argv, int *index, RtError *
 }
 
 const char *rt_flags_help(void) {
-    return "  --format FORMAT     how results print: table (the default), csv, json, changelog\n"
-           "                      or retract\n"
+    return "  --format table|csv|json|changelog|retract\n"
+           "                      how results print; by default, table\n"
            "  --option TABLE.KEY=VALUE\n"
            "                      sets an option of a table, such as its path; repeatable\n"
-           "  --stats             prints rows, late rows, state and watermark for each operator,\n"
-           "                      at the end and on SIGUSR1\n"
-           "  --progress WHEN     auto (the default) shows progress on a terminal; off does not\n"
-           "  --http [HOST:]PORT  serves metrics and a live page, on loopback unless HOST is "
-           "given\n"
+           "  --stats             prints rows, late rows, state and watermark for each\n"
+           "                      operator, at the end and on SIGUSR1\n"
+           "  --progress auto|off auto, the default, shows progress on a terminal\n"
+           "  --http [HOST:]PORT  serves metrics and a live page, on loopback unless HOST is\n"
+           "                      given\n"
            "  --threads N         the most threads that the job may use\n"
            "  --memory-limit SIZE the most memory that its state may take, such as 4g\n"
            "  --checkpoint-dir DIR\n"

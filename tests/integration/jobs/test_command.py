@@ -50,6 +50,18 @@ def test_help_names_the_commands_and_the_job_flags(stc, arguments):
         assert word in result.stdout
 
 
+def test_each_way_to_ask_about_a_command(stc):
+    text = stc("help", "compile").stdout
+    assert "--static" in text and "--threads" not in text
+    for arguments in ["compile", "-h"], ["--help", "compile"], ["compile", "--wrong", "--help"]:
+        assert stc(*arguments).stdout == text
+    assert stc("compile", status=2).stderr.endswith("Try 'stc compile --help'.\n")
+
+
+def test_a_job_flag_without_a_value_leaves_the_next_word(stc, script):
+    assert stc("run", "--stats", script, "--format=csv").stdout == ANSWER
+
+
 def test_version(stc):
     assert re.fullmatch(r"stc \d+\.\d+\.\d+\n", stc("--version").stdout)
 
@@ -57,9 +69,20 @@ def test_version(stc):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ([], "expected a command"),
         (["rnu", "q.sql"], "did you mean 'run'?"),
-        (["q.sql"], "expected one of run, compile, explain"),
+        (["frobnicate"], "expected one of shell, run, check"),
+        (["help", "rnu"], "did you mean 'run'?"),
+        (["q.sql"], "use 'stc run q.sql'"),
+        ([QUERY], "use 'stc run -e SQL'"),
+        (["-e", QUERY], "-e is a flag of 'stc run', not of 'stc'"),
+        (["--treads", "2", "run", "q.sql"], "did you mean '--threads'?"),
+        (["shell", "q.sql"], "use --init FILE"),
+        (["test"], "needs a path"),
+        (["test", "a", "--threads=2"], "--threads is a flag of 'stc run'"),
+        (["check"], "needs a script"),
+        (["--format=csv", "check", "q.sql"], "expected one of text, json"),
+        (["check", "a.sql", "-e", QUERY], "only one script"),
+        (["run", "q.sql", "--stats=yes"], "--stats takes no value"),
         (["run"], "needs a script"),
         (["run", "a.sql", "b.sql"], "only one script"),
         (["run", "a.sql", "-e", QUERY], "only one script"),
