@@ -41,6 +41,7 @@ stc_layer(compiler EXCLUDE "cli/[^/]*" USES stc_codegen)
 
 include(cmake/codegen.cmake)
 include(cmake/functions.cmake)
+include(cmake/page.cmake)
 include(cmake/plugins.cmake)
 include(cmake/jobs.cmake)
 include(cmake/library.cmake)

@@ -5,7 +5,7 @@ find_program(STC_PYTHON python3 REQUIRED)
 
 # Static archives keep start-up short, and let a compiled job hold only what it calls.
 set(STC_ARCHIVES)
-foreach(name xxhash pcre2-8 utf8proc z zstd bz2 lzma md jansson)
+foreach(name xxhash pcre2-8 utf8proc z zstd bz2 lzma md jansson event)
     find_library(STC_ARCHIVE_${name} lib${name}.a REQUIRED)
     list(APPEND STC_ARCHIVES ${STC_ARCHIVE_${name}})
 endforeach()

@@ -1,5 +1,6 @@
 #include "runtime/exec/flags.h"
 
+#include "runtime/monitor/http/address.h"
 #include "stdlib/nearest.h"
 #include "stdlib/quantity.h"
 
@@ -153,7 +154,9 @@ bool rt_flags_set(RtFlags *flags, const char *name, const char *value, RtError *
         return set_count(&flags->stop_after_rows, name, value, INT32_MAX, error);
     case FLAG_STATS: return set_stats(flags, value, error);
     case FLAG_PROGRESS: return set_progress(flags, value, error);
-    case FLAG_HTTP: flags->http_address = value; return true;
+    case FLAG_HTTP:
+        flags->http_address = value;
+        return rt_address_parse(value, &(RtAddress){0}, error);
     case FLAG_COUNT: break;
     }
     return refuse_flag(name, error);

@@ -3,6 +3,7 @@
 #include "runtime/connectors/output/console.h"
 #include "runtime/exec/dataflow.h"
 #include "runtime/job/late_options.h"
+#include "runtime/monitor/http/server.h"
 #include "runtime/monitor/monitor.h"
 #include "stdlib/display.h"
 #include "stdlib/stack.h"
@@ -92,9 +93,13 @@ static bool run_monitored(RtJob *job, const Request *r) {
         return false;
     }
     RtRecovery recovery = {0};
-    bool succeeded = rt_recovery_open(&recovery, job, r->flags, r->host, r->error) &&
+    const char *address = r->flags->http_address;
+    RtServer *server = address ? rt_server_start(address, monitor, r->host, r->error) : NULL;
+    bool succeeded = (server || !address) &&
+                     rt_recovery_open(&recovery, job, r->flags, r->host, r->error) &&
                      run_steps(job, r->flags, &recovery, r->host, r->error);
     rt_recovery_close(&recovery);
+    rt_server_stop(server);
     rt_monitor_close(monitor);
     return succeeded;
 }
