@@ -1,6 +1,7 @@
 // The entry points of a session. Each does its work under `attempt`, to which a failure unwinds.
 #include "compiler/api/session.h"
 
+#include "compiler/api/check.h"
 #include "compiler/base/limits.h"
 #include "runtime/job/inspect.h"
 #include "runtime/job/signals.h"
@@ -23,6 +24,8 @@ typedef struct Request {
     const StcTarget *target;
     CodegenCode *code;
     RtOutBuffer report;
+    StcDiagnosticHandler *handler;
+    void *user_data;
 } Request;
 
 bool session_fail(StcSession *session, const char *message) {
@@ -81,8 +84,7 @@ void stc_forbid_c(StcSession *session) {
     session->forbids_c = true;
 }
 
-static void compile(void *argument) {
-    const Request *request = argument;
+static Compiler *start_compiler(const Request *request) {
     StcSession *session = request->session;
     StdArena *arena = &session->arena;
     if (request->length > STC_SCRIPT_LIMIT_BYTES) {
@@ -96,6 +98,13 @@ static void compile(void *argument) {
                     .forbids_c = session->forbids_c};
     c->file_name = std_arena_copy(arena, request->name, strlen(request->name));
     c->text = std_arena_copy(arena, request->text, request->length);
+    return c;
+}
+
+static void compile(void *argument) {
+    const Request *request = argument;
+    StcSession *session = request->session;
+    Compiler *c = start_compiler(request);
     const Program *program = program_compile(c);
     LIST_EACH (warning, c->warnings) {
         host_notice(&session->host, diag_render(c, warning, "warning"));
@@ -112,6 +121,38 @@ bool stc_compile(StcSession *session, const char *name, const char *text, size_t
     std_arena_reset(&session->arena);
     return attempt(session, compile,
                    &(Request){session, .name = name, .text = text, .length = length});
+}
+
+static void check(void *argument) {
+    const Request *request = argument;
+    StcSession *session = request->session;
+    Compiler *c = start_compiler(request);
+    FindingList findings = check_script(c);
+    LIST_EACH (finding, findings) {
+        bool is_error = finding->severity == STC_SEVERITY_ERROR;
+        const char *rendered = diag_render(c, &finding->diagnostic, is_error ? "error" : "warning");
+        DiagnosticParts parts = diag_parts(c, &finding->diagnostic);
+        request->handler(request->user_data,
+                         &(StcDiagnostic){finding->severity, parts.message, parts.hint, rendered,
+                                          parts.start.line, parts.start.column, parts.end.line,
+                                          parts.end.column});
+        if (is_error && !session->error) {
+            session->error = rendered;
+        }
+    }
+}
+
+bool stc_check(StcSession *session, const char *name, const char *text, size_t length,
+               StcDiagnosticHandler *handler, void *user_data) {
+    session->program = NULL;
+    std_arena_reset(&session->arena);
+    Request request = {session, name, text, length, .handler = handler, .user_data = user_data};
+    bool is_sound = attempt(session, check, &request);
+    if (session->error == session->error_buffer) { // The check itself has failed.
+        handler(user_data, &(StcDiagnostic){STC_SEVERITY_ERROR, session->error + strlen("error: "),
+                                            .rendered = session->error});
+    }
+    return is_sound;
 }
 
 static void explain(void *argument) {

@@ -46,6 +46,29 @@ void stc_forbid_c(StcSession *session);
 // from it. `name` stands for the script in messages. Both are copied.
 bool stc_compile(StcSession *session, const char *name, const char *text, size_t length);
 
+typedef enum { STC_SEVERITY_ERROR, STC_SEVERITY_WARNING } StcSeverity;
+
+// Lines and columns count from 1, columns in characters, and the end is just past the SQL that is
+// meant. All four are 0 for what has no place. The text is UTF-8, and holds no secret.
+typedef struct StcDiagnostic {
+    StcSeverity severity;
+    const char *message;
+    const char *hint;     // May be NULL.
+    const char *rendered; // In the form of stc_error.
+    int line;
+    int column;
+    int end_line;
+    int end_column;
+} StcDiagnostic;
+
+// The diagnostic lasts until the handler returns.
+typedef void StcDiagnosticHandler(void *user_data, const StcDiagnostic *diagnostic);
+
+// Gives the handler the errors of every statement, and the warnings, in the order of the script.
+// Returns whether there is no error. It runs nothing, and leaves the session without a script.
+bool stc_check(StcSession *session, const char *name, const char *text, size_t length,
+               StcDiagnosticHandler *handler, void *user_data);
+
 typedef enum { STC_EMIT_PLAN, STC_EMIT_IR, STC_EMIT_C, STC_EMIT_LLVM, STC_EMIT_ASM } StcEmit;
 
 // The script's plans or its generated code. The text lasts until the next stc_compile.

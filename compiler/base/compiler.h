@@ -1,7 +1,8 @@
 // The context of one compilation, and its diagnostics.
 //
 // A pass that meets an error records one diagnostic and returns NULL or false; its callers pass the
-// failure up. Only the first error is kept.
+// failure up. Only the first error is kept, unless it is set aside to go on with the next
+// statement.
 #pragma once
 #include "stdlib/list.h"
 
@@ -17,7 +18,10 @@ typedef struct Diagnostic {
     Span span;
     const char *message;
     const char *hint; // Shown beside the caret; may be NULL.
+    const char *name; // Of the object of the catalog that was not found or did not fit; or NULL.
+    bool is_excused;  // The SQL may be right: it cannot be told while `only_checks` is set.
 } Diagnostic;
+typedef LIST(Diagnostic) DiagnosticList;
 
 // A piece of SQL that is parsed on its own. It is followed by a NUL.
 typedef struct Source {
@@ -37,12 +41,13 @@ typedef struct Compiler {
     Catalog *catalog;
     const Settings *settings; // Those in force for the statement at hand.
     Diagnostic error;         // No error while its message is NULL.
-    LIST(Diagnostic) warnings;
+    DiagnosticList warnings;
     int binding_depth; // These two belong to compiler/base/limits.h.
     bool has_own_stack;
     bool disables_fusion;      // To measure what it gains.
     bool hides_secrets;        // The generated code is only to be shown.
     bool forbids_c;            // SQL may declare no function in C.
+    bool only_checks;          // No code will run, so no library is loaded and no pipe is read.
     bool identifies_functions; // Plans are described for fingerprints, and not for people.
 } Compiler;
 
@@ -61,6 +66,28 @@ void diag_hint(Compiler *c, const char *format, ...) STD_PRINTF(2);
 
 // Hints "did you mean" with the candidate nearest to `name`, if any is near.
 void diag_suggest(Compiler *c, const char *name, NameList candidates);
+
+// Notes the table, function, database or catalog that the error is about.
+void diag_about(Compiler *c, const char *name);
+
+// Moves the error to the list, unless the same is there, so that the compilation can go on.
+void diag_set_aside(Compiler *c, DiagnosticList *errors);
+
+// Counted from 1, and the column in characters. Both are 0 for a span that points nowhere.
+typedef struct Position {
+    int line;
+    int column;
+} Position;
+
+// What diag_render says, in its parts.
+typedef struct DiagnosticParts {
+    const char *message;
+    const char *hint; // May be NULL.
+    Position start;
+    Position end; // Just past the span.
+} DiagnosticParts;
+
+DiagnosticParts diag_parts(Compiler *c, const Diagnostic *diagnostic);
 
 // "file:line:column: severity: message", then the line of SQL and a caret, without a final line
 // break. Columns count characters, and nothing in the result can steer a terminal.

@@ -58,6 +58,21 @@ void diag_suggest(Compiler *c, const char *name, NameList candidates) {
     }
 }
 
+void diag_about(Compiler *c, const char *name) {
+    c->error.name = name;
+}
+
+void diag_set_aside(Compiler *c, DiagnosticList *errors) {
+    Diagnostic error = c->error;
+    c->error = (Diagnostic){0};
+    LIST_EACH (other, *errors) {
+        if (other->span.start == error.span.start && strcmp(other->message, error.message) == 0) {
+            return;
+        }
+    }
+    LIST_PUSH(c->arena, errors, error);
+}
+
 typedef struct Character {
     int32_t code; // Safe to show: a space or U+FFFD stands for one that is not.
     int32_t size; // Bytes that it took in the text.
@@ -195,10 +210,37 @@ static void put_excerpt(Output *out, const Place *place) {
     put_repeated(out, '^', width > 0 ? width : 1);
 }
 
+static bool is_placed(const Compiler *c, Span span) {
+    return c->text && span.end > 0 && span.start >= 0 && span.start <= span.end &&
+           span.start <= c->text_length;
+}
+
+static const char *shown(Compiler *c, const char *text) {
+    Output out = {.arena = c->arena};
+    put(&out, text);
+    put_repeated(&out, '\0', 1);
+    return out.bytes.items;
+}
+
+DiagnosticParts diag_parts(Compiler *c, const Diagnostic *diagnostic) {
+    Span span = diagnostic->span;
+    DiagnosticParts parts = {diagnostic->message};
+    if (is_placed(c, span)) {
+        int32_t end_offset = MIN(span.end, c->text_length);
+        Place start = locate(c, span);
+        Place end = locate(c, (Span){end_offset, end_offset});
+        parts.start = (Position){start.line, start.column};
+        parts.end = (Position){end.line, end.column};
+        parts.message = hide_secrets(c, &start, parts.message);
+    }
+    parts.message = shown(c, parts.message);
+    parts.hint = diagnostic->hint ? shown(c, diagnostic->hint) : NULL;
+    return parts;
+}
+
 const char *diag_render(Compiler *c, const Diagnostic *diagnostic, const char *severity) {
     Span span = diagnostic->span;
-    bool has_place = c->text && span.end > 0 && span.start >= 0 && span.start <= span.end &&
-                     span.start <= c->text_length;
+    bool has_place = is_placed(c, span);
     Place place = has_place ? locate(c, span) : (Place){0};
     const char *message =
         has_place ? hide_secrets(c, &place, diagnostic->message) : diagnostic->message;

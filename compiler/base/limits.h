@@ -10,6 +10,7 @@ enum {
     LIMIT_BINDING_DEPTH = 20 * 1000, // Of queries and expressions, through views too.
     LIMIT_PLAN_HEIGHT = 50 * 1000,
     LIMIT_MEMORY_GIB = 4,
+    LIMIT_DIAGNOSTICS = 100,      // Of each severity, that a check reports.
     LIMIT_STACK_BYTES = 64 << 20, // Enough for each pass at those depths.
 };
 

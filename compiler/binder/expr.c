@@ -22,7 +22,9 @@ static void *report_missing_function(Compiler *c, const AstExpr *node) {
             diag_hint(c, "%s", syntax->description);
             return NULL;
         }
-        return diag_error(c, call->path.span, "the function %s is not supported", call->name);
+        diag_error(c, call->path.span, "the function %s is not supported", call->name);
+        diag_about(c, call->name);
+        return NULL;
     }
     NameList names = builtin_names(c);
     flink_add_function_names(c, &names);

@@ -165,16 +165,23 @@ static bool reads_tables(const AstStatement *statement) {
            (kind == AST_STATEMENT_ALTER && statement->alter.query);
 }
 
+bool bind_next_statement(Compiler *c, const AstStatement *statement, StepList *steps) {
+    Step step = {STEP_DATAFLOW, statement->span, c->settings};
+    bool is_bound = reads_tables(statement) ? bind_in_mode(c, &step, bind_step, statement)
+                                            : bind_statement(c, &step, statement);
+    if (!is_bound || !check_checkpoint_folder(c, *steps, &step)) {
+        return false;
+    }
+    if (step.sinks.count > 0) {
+        add_step(c, steps, step);
+    }
+    return true;
+}
+
 static bool bind_each(Compiler *c, AstStatementList statements, StepList *steps) {
     LIST_EACH (statement, statements) {
-        Step step = {STEP_DATAFLOW, (*statement)->span, c->settings};
-        bool is_bound = reads_tables(*statement) ? bind_in_mode(c, &step, bind_step, *statement)
-                                                 : bind_statement(c, &step, *statement);
-        if (!is_bound || !check_checkpoint_folder(c, *steps, &step)) {
+        if (!bind_next_statement(c, *statement, steps)) {
             return false;
-        }
-        if (step.sinks.count > 0) {
-            add_step(c, steps, step);
         }
     }
     return true;

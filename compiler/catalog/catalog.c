@@ -7,7 +7,7 @@
 struct Catalog {
     LIST(CatalogDefinition) catalogs;
     LIST(DatabasePath) databases;
-    LIST(const CatalogEntry *) entries; // In the order of their names.
+    CatalogEntryList entries; // In the order of their names.
     FunctionEntryList functions;
     DatabasePath current;
 };
@@ -96,6 +96,7 @@ const CatalogDefinition *catalog_require_catalog(Compiler *c, Span span, const c
     const CatalogDefinition *definition = catalog_find_catalog(c->catalog, name);
     if (!definition) {
         diag_error(c, span, "unknown catalog '%s'", name);
+        diag_about(c, name);
         diag_suggest(c, name, catalog_catalog_names(c));
     }
     return definition;
@@ -170,6 +171,7 @@ bool catalog_require_database(Compiler *c, Span span, DatabasePath database) {
     }
     if (catalog_require_catalog(c, span, database.catalog)) {
         diag_error(c, span, "unknown database '%s'", database.name);
+        diag_about(c, database.name);
         diag_suggest(c, database.name, catalog_database_names(c, database.catalog));
     }
     return false;
@@ -248,6 +250,7 @@ const CatalogEntry *catalog_require(Compiler *c, Span span, ObjectPath path) {
         return entry;
     }
     diag_error(c, span, "unknown table '%s'", path.name);
+    diag_about(c, path.name);
     LIST_EACH (known, c->catalog->entries) {
         ObjectPath other = (*known)->path;
         if (strcmp(other.name, path.name) == 0) {
@@ -268,6 +271,12 @@ NameList catalog_entry_names(Compiler *c, DatabasePath database, bool only_views
         }
     }
     return spelling_sorted(names);
+}
+
+CatalogEntryList catalog_entries(Compiler *c) {
+    CatalogEntryList entries = c->catalog->entries;
+    LIST_DETACH(c->arena, &entries);
+    return entries;
 }
 
 FunctionEntryList *catalog_functions(Catalog *catalog) {

@@ -38,6 +38,7 @@ typedef struct CatalogEntry {
     const Table *table;
     const View *view;
 } CatalogEntry;
+typedef LIST(const CatalogEntry *) CatalogEntryList;
 
 typedef struct FunctionEntry FunctionEntry; // See functions.h.
 typedef LIST(const FunctionEntry *) FunctionEntryList;
@@ -94,5 +95,6 @@ const CatalogEntry *catalog_find_exactly(const Catalog *catalog, ObjectPath path
 const CatalogEntry *catalog_find(const Catalog *catalog, ObjectPath path);
 const CatalogEntry *catalog_require(Compiler *c, Span span, ObjectPath path);
 NameList catalog_entry_names(Compiler *c, DatabasePath database, bool only_views);
+CatalogEntryList catalog_entries(Compiler *c); // Of every database, in a list of its own.
 
 FunctionEntryList *catalog_functions(Catalog *catalog);

@@ -1,5 +1,6 @@
 // The stc command: a client of libstc, and the only part of the compiler that prints or exits.
 #include "compiler/cli/bench.h"
+#include "compiler/cli/check.h"
 #include "compiler/cli/help.h"
 #include "runtime/job/process.h"
 #include "stdlib/display.h"
@@ -111,7 +112,7 @@ static bool perform(StcSession *session, const Arguments *arguments) {
     case COMMAND_RUN:
         return compile_script(session, arguments) &&
                reported(session, stc_run_until_signal(session, arguments->backend));
-    case COMMAND_CHECK: return report("error: 'stc check' is not supported");
+    case COMMAND_CHECK: return check_run(session, arguments) && flush_output();
     case COMMAND_COMPILE:
         return spares_script(arguments) && compile_script(session, arguments) &&
                reported(session, stc_link(session, &arguments->target));

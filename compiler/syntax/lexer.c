@@ -1,4 +1,6 @@
 // The lexer. It relies on the NUL after the script to look ahead without checking the length.
+//
+// A rule that fails still passes what it could not read, so that lex_statement can go on after it.
 #include "compiler/syntax/lexer.h"
 
 #include "compiler/base/limits.h"
@@ -9,6 +11,7 @@
 
 #include <ctype.h>
 #include <strings.h>
+#include <sys/param.h>
 #include <utf8proc.h>
 
 typedef struct Lexer {
@@ -20,6 +23,7 @@ typedef struct Lexer {
     int statement_start; // The index of the statement's first token.
     bool is_in_hint;
     bool is_in_function; // The statement has had the word FUNCTION.
+    bool is_recovering;  // The script is known to have an error.
 } Lexer;
 
 // Longer symbols come before their prefixes.
@@ -81,7 +85,9 @@ static bool skip_spaces_and_comments(Lexer *l) {
         } else if (looks_at(l, "/*") && l->at[2] != '+') {
             const char *close = memmem(l->at + 2, (size_t)(l->end - l->at - 2), "*/", 2);
             if (!close) {
-                return fail(l, l->at, 2, "the comment is never closed");
+                fail(l, l->at, 2, "the comment is never closed");
+                l->at = l->end;
+                return false;
             }
             l->at = close + 2;
         } else {
@@ -99,30 +105,59 @@ static Token *add_token(Lexer *l, TokenKind kind, const char *start) {
     return &l->tokens.items[l->tokens.count - 1];
 }
 
+// A NUL is the mark of UTF-16 or of a file that is no text, of which nothing more can be read.
 static bool fail_on_encoding(Lexer *l) {
-    fail(l, l->at, 1, "the script is not UTF-8 text");
-    diag_hint(l->c, "save it as UTF-8");
+    if (!l->c->error.message) {
+        fail(l, l->at, 1, "the script is not UTF-8 text");
+        diag_hint(l->c, "save it as UTF-8");
+        l->at = memchr(l->at, '\0', (size_t)(l->end - l->at)) ? l->end - 1 : l->at;
+    }
+    l->at++;
     return false;
+}
+
+// Passes a character of a string or of code. Returns false if it is not text.
+static bool skip_character(Lexer *l) {
+    int32_t code = 0;
+    int size = peek_character(l, &code);
+    l->at += code == 0 ? 0 : size;
+    return (size > 0 && code != 0) || fail_on_encoding(l);
+}
+
+// Passes the rest of the line from `start`, but for a semicolon at its end.
+static void skip_line(Lexer *l, const char *start) {
+    l->at = start + strcspn(start, "\r\n");
+    const char *last = l->at - 1;
+    while (last > start && isblank((unsigned char)*last)) {
+        last--;
+    }
+    l->at = *last == ';' ? last : l->at;
+}
+
+// After a missing quote, the quote that opens a string on a later line seems to close one.
+static bool has_run_away(const Lexer *l, const char *open) {
+    return l->is_recovering && open + strcspn(open, "\r\n") < l->at &&
+           strchr(" \t\r\n(=,.", l->at[-2]) && !strchr(" \t\r\n,);|=<>]", *l->at);
 }
 
 static bool skip_quoted(Lexer *l, bool has_backslashes) {
     const char *open = l->at++;
+    bool is_text = true;
     bool is_escaped = false;
-    while (l->at < l->end) {
-        int32_t code = 0;
-        int size = peek_character(l, &code);
-        if (size == 0 || code == 0) {
-            return fail_on_encoding(l);
+    bool is_closed = false;
+    while (l->at < l->end && !is_closed) {
+        char byte = *l->at;
+        is_text &= skip_character(l);
+        if (byte == *open && !is_escaped) {
+            is_closed = *l->at != *open;
+            l->at += !is_closed;
         }
-        l->at += size;
-        if (code == *open && !is_escaped) {
-            if (*l->at != *open) {
-                return true;
-            }
-            l->at++;
-        }
-        is_escaped = has_backslashes && code == '\\' && !is_escaped;
+        is_escaped = has_backslashes && byte == '\\' && !is_escaped;
     }
+    if (is_closed && !has_run_away(l, open)) {
+        return is_text;
+    }
+    skip_line(l, open);
     return fail(l, open, 1,
                 *open == '`' ? "the backtick is never closed" : "the string is never closed");
 }
@@ -231,15 +266,16 @@ static bool lex_code(Lexer *l, int quote_size) {
     const char *close = memmem(text, (size_t)(l->end - text), start, (size_t)quote_size);
     if (!close) {
         diag_error(l->c, span_of(l, start, text), "the %.*s is never closed", quote_size, start);
+        l->at = l->end;
         return false;
     }
+    bool is_text = true;
     for (l->at = text; l->at < close;) {
-        int32_t code = 0;
-        int size = peek_character(l, &code);
-        if (size == 0 || code == 0) {
-            return fail_on_encoding(l);
-        }
-        l->at += size;
+        is_text &= skip_character(l);
+    }
+    if (!is_text) {
+        l->at = MAX(l->at, close + quote_size);
+        return false;
     }
     l->at += quote_size;
     Token *token = add_token(l, TOKEN_CODE, start);
@@ -274,12 +310,17 @@ static bool add_symbol(Lexer *l, const char *symbol) {
     return true;
 }
 
-static bool fail_on_character(Lexer *l) {
-    int32_t code = 0;
-    int size = peek_character(l, &code);
-    if (size == 0 || code == 0) {
-        return fail_on_encoding(l);
+// What is between double quotes was meant as one token, and may be the name of a table.
+static void skip_double_quoted(Lexer *l) {
+    size_t length = strcspn(l->at, "\"\r\n");
+    if (l->at[length] == '"') {
+        l->at += length;
+        add_token(l, TOKEN_QUOTED_NAME, l->at - length);
+        l->at++;
     }
+}
+
+static void report_character(Lexer *l, int32_t code, int size) {
     diag_error(l->c, span_of(l, l->at, l->at + size), "unexpected character '%.*s' (U+%04X)", size,
                l->at, (unsigned)code);
     bool is_curly_quote = code >= 0x2018 && code <= 0x201F;
@@ -287,6 +328,21 @@ static bool fail_on_character(Lexer *l) {
         diag_hint(l->c, "write a string as 'text' and a name as `name`");
     } else if (code == '#') {
         diag_hint(l->c, "a comment starts with --");
+    }
+}
+
+static bool fail_on_character(Lexer *l) {
+    int32_t code = 0;
+    int size = peek_character(l, &code);
+    if (size == 0 || code == 0) {
+        return fail_on_encoding(l);
+    }
+    if (!l->c->error.message) {
+        report_character(l, code, size);
+    }
+    l->at += size;
+    if (code == '"') {
+        skip_double_quoted(l);
     }
     return false;
 }
@@ -367,24 +423,65 @@ static bool lex_token(Lexer *l) {
     return lex_symbol(l);
 }
 
+// An error at the end is shown right after the last token, not below the comments.
+static TokenList finish(Lexer *l, int32_t start) {
+    l->at = l->c->text + (l->tokens.count ? LIST_LAST(l->tokens).span.end : start);
+    add_token(l, TOKEN_END, l->at);
+    return l->tokens;
+}
+
+static bool check_token_count(Lexer *l) {
+    return l->tokens.count < LIMIT_TOKENS ||
+           diag_error(l->c, span_of(l, l->at, l->at + 1),
+                      "the script has more than the limit of %d tokens", LIMIT_TOKENS);
+}
+
 bool lex_script(Compiler *c, TokenList *tokens) {
     int32_t start = diag_source(c, c->text_length).start;
     Lexer l = {.c = c, .at = c->text + start, .end = c->text + c->text_length};
     while (skip_spaces_and_comments(&l)) {
         if (l.at == l.end) {
-            // An error at the end is shown right after the last token, not below the comments.
-            l.at = c->text + (l.tokens.count ? LIST_LAST(l.tokens).span.end : start);
-            add_token(&l, TOKEN_END, l.at);
-            *tokens = l.tokens;
+            *tokens = finish(&l, start);
             return true;
         }
-        if (l.tokens.count == LIMIT_TOKENS) {
-            return diag_error(c, span_of(&l, l.at, l.at + 1),
-                              "the script has more than the limit of %d tokens", LIMIT_TOKENS);
-        }
-        if (!lex_token(&l)) {
+        if (!check_token_count(&l) || !lex_token(&l)) {
             break;
         }
     }
     return false;
+}
+
+// ---- One statement at a time
+
+static bool ends_with(const Lexer *l, const char *const *words, int count) {
+    bool matches = l->tokens.count >= count;
+    for (int i = 0; matches && i < count; i++) {
+        matches = strcmp(l->tokens.items[l->tokens.count - count + i].word, words[i]) == 0;
+    }
+    return matches;
+}
+
+// A comment that starts with # stands alone, and does not spoil the statement after it.
+int32_t lex_statement(Compiler *c, int32_t start, TokenList *tokens) {
+    static const char *const SET_START[] = {"STATEMENT", "SET"};
+    static const char *const SET_END[] = {";", "END", ";"};
+    Lexer l = {c, c->text + start, c->text + c->text_length, .is_recovering = true};
+    bool is_set = false;
+    bool has_ended = false;
+    while (!has_ended && skip_spaces_and_comments(&l) && l.at < l.end) {
+        if (!check_token_count(&l)) {
+            l.at = l.end;
+        } else if (l.tokens.count == 0 && *l.at == '#') {
+            fail_on_character(&l);
+            l.at += strcspn(l.at, "\r\n");
+            has_ended = true;
+        } else if (lex_token(&l)) {
+            is_set |= ends_with(&l, SET_START, STD_COUNT(SET_START));
+            has_ended = is_set ? ends_with(&l, SET_END, STD_COUNT(SET_END))
+                               : l.statement_start == l.tokens.count;
+        }
+    }
+    int32_t end = span_of(&l, l.at, l.at).end;
+    *tokens = finish(&l, start);
+    return end;
 }

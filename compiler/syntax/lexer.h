@@ -29,5 +29,9 @@ typedef LIST(Token) TokenList;
 // Reads the last source of c->text. The last token is the only TOKEN_END.
 bool lex_script(Compiler *c, TokenList *tokens);
 
+// For a script that has an error: reads from `start` through the semicolon that ends a statement or
+// a statement set, and returns the offset after it. It records the first error, and reads on.
+int32_t lex_statement(Compiler *c, int32_t start, TokenList *tokens);
+
 // Records the error for SQL that nests deeper than AST_MAX_DEPTH.
 void lex_report_depth(Compiler *c, Span span);

@@ -66,6 +66,7 @@ const FunctionEntry *find_user_table_function(Compiler *c, const AstCall *call) 
 void *report_unknown_function(Compiler *c, AstPath path, NameList builtins) {
     ObjectPath wanted = completed(catalog_current(c->catalog), path);
     diag_error(c, path.span, "unknown function '%s'", wanted.name);
+    diag_about(c, wanted.name);
     LIST_EACH (known, *catalog_functions(c->catalog)) {
         DatabasePath other = (*known)->path.database;
         if (strcasecmp((*known)->path.name, wanted.name) != 0) {

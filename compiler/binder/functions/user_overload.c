@@ -176,6 +176,7 @@ const UserFunction *choose_overload(Compiler *c, const AstExpr *node, const Func
     if (!best) {
         diag_error(c, node->span, "cannot apply %s to (%s)", entry->overloads.items[0]->name,
                    given_types(c, written, given));
+        diag_about(c, entry->path.name);
         hint_overloads(c, entry);
     } else if (rival) {
         diag_error(c, node->span, "%s(%s) is ambiguous", best->name,

@@ -79,6 +79,18 @@ bool check_file_entries(NativeDraft *d);
 // Compares the entries with the declaration, and finds the size of the State.
 bool check_signatures(NativeDraft *d);
 
+// ---- exports.c
+
+typedef struct LibraryImage {
+    const char *bytes; // Followed by a NUL.
+    size_t size;
+} LibraryImage;
+
+bool exports_are_readable(LibraryImage image);
+
+// A copy of the first word of what the library defines by that name, or NULL if it defines nothing.
+const void *exports_find(Compiler *c, LibraryImage image, const char *name);
+
 // ---- messages.c
 
 // Reports an error at a line of the user's C, or at all of it if `line` is 0. Returns false.

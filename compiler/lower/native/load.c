@@ -187,7 +187,8 @@ static void import_entries(NativeDraft *d, const HostFunction *host) {
 
 static bool refuse_library(const NativeDraft *d, const File *file) {
     const UserFunction *function = d->function;
-    diag_error(d->c, file_span(function), "cannot load '%s': %s", function->path, dlerror());
+    diag_error(d->c, file_span(function), "cannot load '%s': %s", function->path,
+               d->c->only_checks ? "it is not a shared library" : dlerror());
     if (strncmp(file->bytes, "\177ELF", 4) != 0) {
         diag_hint(d->c, "give C in a file named *.c, or a shared library");
     }
@@ -220,21 +221,30 @@ static void *own_symbol(void *library, const char *name) {
     return is_own ? address : NULL;
 }
 
+// Without a loaded library, the result stands for the symbol but is not its address.
+static const void *find_export(const NativeDraft *d, const File *file, void *library,
+                               const char *name) {
+    return library ? own_symbol(library, name)
+                   : exports_find(d->c, (LibraryImage){file->bytes, file->size}, name);
+}
+
 // The library is never unloaded: a job may run its code long after this compilation.
 static bool load_library(NativeDraft *d) {
     File file = {0};
     if (!read_file(d, LIBRARY_LIMIT_MEGABYTES, &file)) {
         return false;
     }
-    void *library = open_library(d->c, &file);
-    if (!library) {
+    void *library = d->c->only_checks ? NULL : open_library(d->c, &file);
+    if (d->c->only_checks ? !exports_are_readable((LibraryImage){file.bytes, file.size})
+                          : !library) {
         return refuse_library(d, &file);
     }
     const size_t *size =
-        own_symbol(library, std_arena_format(d->c->arena, "%s_state_size", d->symbol));
+        find_export(d, &file, library, std_arena_format(d->c->arena, "%s_state_size", d->symbol));
     HostFunction found = {.state_size = size ? *size : 0};
     for (EntryPoint entry = 0; (int)entry < ENTRY_POINT_COUNT; entry++) {
-        found.entries[entry] = (void (*)(void))own_symbol(library, entry_symbol(d, entry));
+        found.entries[entry] =
+            (void (*)(void))find_export(d, &file, library, entry_symbol(d, entry));
     }
     import_entries(d, &found);
     d->unit->embedded = file.bytes;
