@@ -24,6 +24,10 @@ set(tcc_object ${STC_GENERATED_DIR}/libtcc.o)
 add_custom_command(
     OUTPUT ${tcc_object}
     COMMAND ${CMAKE_LINKER} -r --whole-archive ${STC_TCC_ARCHIVE} -o ${tcc_object}
+    COMMAND ${CMAKE_OBJCOPY} --redefine-sym global_expr=tcc_global_expr
+            --redefine-sym cur_switch=tcc_cur_switch --redefine-sym in_sizeof=tcc_in_sizeof
+            --redefine-sym in_generic=tcc_in_generic --globalize-symbol=tcc_in_sizeof
+            --globalize-symbol=tcc_in_generic ${tcc_object}
     COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=tcc_*
             --redefine-sym exit=libtcc_exit --redefine-sym __fprintf_chk=libtcc_print
             --redefine-sym open=libtcc_open ${tcc_object}
