@@ -30,8 +30,11 @@ static Diagnostic take_error(Compiler *c) {
 }
 
 // Why the table can be neither read nor written, if that lies in an option or a column. One that
-// only lacks options may be meant for LIKE.
+// only lacks options or columns may be meant for LIKE.
 static Diagnostic find_flaw(Compiler *c, const Table *table) {
+    if (!table || table->columns.count == 0) {
+        return (Diagnostic){0};
+    }
     int warning_count = c->warnings.count;
     connector_bind_source(c, (Span){0}, table);
     Diagnostic as_source = take_error(c);
@@ -57,7 +60,7 @@ static bool has_error_at(DiagnosticList errors, Span span) {
 static void warn_of_unusable_tables(Compiler *c, DiagnosticList errors) {
     CatalogEntryList entries = catalog_entries(c);
     LIST_EACH (entry, entries) {
-        Diagnostic flaw = (*entry)->table ? find_flaw(c, (*entry)->table) : (Diagnostic){0};
+        Diagnostic flaw = find_flaw(c, (*entry)->table);
         if (flaw.span.end > 0 && !has_error_at(errors, flaw.span)) {
             flaw.message =
                 FORMAT(c, "table '%s' cannot be used: %s", (*entry)->path.name, flaw.message);

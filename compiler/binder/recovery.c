@@ -51,11 +51,11 @@ static void lose_all_names(Recovery *r) {
 }
 
 // A setting that decides what is reported takes the value under which least is.
-static void assume_setting(Compiler *c, const char *key) {
+static void assume_setting(Compiler *c, const char *written) {
     static const Option LENIENT[] = {{"execution.runtime-mode", "automatic"},
                                      {"table.exec.state.ttl", "1 d"}};
     for (int i = 0; i < STD_COUNT(LENIENT); i++) {
-        if (strcmp(key, LENIENT[i].key) == 0) {
+        if (strstr(written, LENIENT[i].key)) {
             c->settings = settings_set(c, c->settings, LENIENT[i]);
         }
     }
@@ -110,11 +110,16 @@ static Intent intent_of(Compiler *c, const AstStatement *statement) {
 
 // ---- Statements
 
-// Returns whether the error at hand is the statement's own.
+// Returns whether the error at hand is the statement's own. One about a table that exists lies in
+// its definition, and is told only at the first use.
 static bool set_aside(Recovery *r) {
-    bool is_own = !is_lost(r, r->c->error.name);
+    const char *name = r->c->error.name;
+    bool is_own = !is_lost(r, name);
     if (is_own) {
         diag_set_aside(r->c, &r->errors);
+    }
+    if (name && catalog_find(r->c->catalog, (ObjectPath){catalog_current(r->c->catalog), name})) {
+        lose(r, name);
     }
     r->c->error = (Diagnostic){0};
     return is_own;

@@ -9,6 +9,7 @@ typedef struct Recovery {
     Compiler *c;
     DiagnosticList *errors;
     ScriptPartList parts;
+    int open_count; // Of the parentheses that the last statement left open.
     bool is_in_set; // Among the inserts of a statement set that has an error.
 } Recovery;
 
@@ -47,14 +48,17 @@ static Intent intent_of(Compiler *c, const Token *first, const Token *end) {
                                               "DATABASE", "TEMPORARY", "OR"};
     static const char *const READERS[] = {"SHOW", "DESCRIBE", "DESC", "INSERT"};
     Intent intent = {.changes = IS_ANY(first, CHANGES), .moves = token_is(first, "USE")};
+    if (token_is(first, "SET")) {
+        const char *line = c->text + first->span.start;
+        intent.setting = std_arena_copy(c->arena, line, strcspn(line, ";\r\n"));
+    }
     if (first + 1 >= end) {
         return intent;
     }
-    if (intent.changes || token_is(first, "CREATE") ||
+    if (intent.changes || token_is(first, "CREATE") || IS_ANY(first, DEFINITIONS) ||
         (IS_ANY(first + 1, DEFINITIONS) && !IS_ANY(first, READERS))) {
         intent.names = heading_of(c, first, end);
     }
-    intent.setting = token_is(first, "SET") ? first[1].text : NULL;
     return intent;
 }
 
@@ -82,6 +86,13 @@ static bool surely_starts_statement(const Compiler *c, const Token *token) {
     return IS_ANY(token, OPENINGS) && starts_line(c, token);
 }
 
+// For a token that does not go on with the statement before it.
+static bool opens_statement(const Compiler *c, const Token *token) {
+    static const char *const OPENINGS[] = {"SELECT", "INSERT",   "SET",    "USE",
+                                           "SHOW",   "DESCRIBE", "EXPLAIN"};
+    return IS_ANY(token, OPENINGS) || surely_starts_statement(c, token);
+}
+
 // The first insert, if the tokens open a statement set however badly; or else NULL.
 static const Token *find_first_insert(const Token *first, const Token *end) {
     static const char *const OPENINGS[] = {"EXECUTE", "STATEMENT", "BEGIN"};
@@ -106,6 +117,14 @@ static const Token *find_next_statement(const Compiler *c, const Token *first, c
     return end;
 }
 
+static int count_open_parentheses(const Token *first, const Token *end) {
+    int count = 0;
+    for (const Token *token = first; token < end; token++) {
+        count += token_is(token, "(") - token_is(token, ")");
+    }
+    return count;
+}
+
 // ---- Statements
 
 // An error in a statement set is met again in its insert, perhaps in other words.
@@ -126,6 +145,7 @@ static const Token *give_up(Recovery *r, const Token *first, const Token *end) {
     const Token *insert = find_first_insert(first, end);
     const Token *next = insert ? insert : find_next_statement(c, first, end, c->error.span);
     set_aside(r);
+    r->open_count = count_open_parentheses(first, next);
     r->is_in_set |= insert || token_is(first, "BEGIN");
     LIST_PUSH(c->arena, &r->parts, (ScriptPart){.intent = intent_of(c, first, next)});
     return next;
@@ -133,7 +153,6 @@ static const Token *give_up(Recovery *r, const Token *first, const Token *end) {
 
 // A statement that lacks only its semicolon is kept.
 static const Token *read_statement(Recovery *r, const Token *first, const Token *end) {
-    static const char *const OPENINGS[] = {"SELECT", "SET", "USE", "SHOW", "DESCRIBE", "EXPLAIN"};
     Parser p = parser_of(r->c, first, end);
     const AstStatement *statement = parse_statement(&p);
     const Token *next = p.token;
@@ -143,7 +162,7 @@ static const Token *read_statement(Recovery *r, const Token *first, const Token 
     if (next != end && !parser_accept(&p, ";")) {
         parser_expected(&p, "the end of the statement");
         if (r->c->error.span.start != next->span.start || !starts_line(r->c, next) ||
-            !(IS_ANY(next, OPENINGS) || surely_starts_statement(r->c, next))) {
+            !opens_statement(r->c, next)) {
             return give_up(r, first, end);
         }
         set_aside(r);
@@ -165,8 +184,14 @@ static const Token *read_before_error(Recovery *r, const Token *first, const Tok
 }
 
 static const Token *read_part(Recovery *r, const Token *first, const Token *end) {
+    int open_count = r->open_count;
+    r->open_count = 0;
     if (r->c->error.message) {
         return read_before_error(r, first, end);
+    }
+    if (open_count > 0 && count_open_parentheses(first, end) == -open_count &&
+        !opens_statement(r->c, first)) {
+        return end; // The rest of a statement that a stray semicolon has cut.
     }
     if (first == end || token_is(first, ";")) {
         return end;

@@ -7,7 +7,7 @@ typedef struct Intent {
     NameList names;      // Among them are those of the objects that it would have made or changed.
     bool changes;        // An object that has such a name would not have stayed as it is.
     bool moves;          // It would have changed the current database.
-    const char *setting; // The key that it would have set, or NULL.
+    const char *setting; // Text that holds the key that it would have set, or NULL.
 } Intent;
 
 typedef struct ScriptPart {

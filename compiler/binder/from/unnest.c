@@ -45,14 +45,15 @@ static const char *construct_name(const AstFrom *from) {
 
 static void *report_no_table_function(Compiler *c, const AstCall *call) {
     if (call->path.parts.count == 1 && builtin_hides(call->name, FUNCTION_SCALAR)) {
-        return diag_error(c, call->path.span, "the built-in %s is not a table function",
-                          call->name);
+        diag_error(c, call->path.span, "the built-in %s is not a table function", call->name);
+    } else if (call->path.parts.count == 1 && flink_has_function(call->name)) {
+        diag_error(c, call->path.span, "the table function %s is not supported", call->name);
+    } else {
+        const char *windows[] = {"TUMBLE", "HOP", "CUMULATE", "SESSION"};
+        return report_unknown_function(c, call->path, (NameList){windows, STD_COUNT(windows)});
     }
-    if (call->path.parts.count == 1 && flink_has_function(call->name)) {
-        return diag_error(c, call->path.span, "the table function %s is not supported", call->name);
-    }
-    const char *windows[] = {"TUMBLE", "HOP", "CUMULATE", "SESSION"};
-    return report_unknown_function(c, call->path, (NameList){windows, STD_COUNT(windows)});
+    diag_about(c, call->name);
+    return NULL;
 }
 
 static const Expr *bind_table_call(Compiler *c, Scope *scope, const AstExpr *node) {

@@ -18,6 +18,7 @@ static const char *const common_keys[] = {
 
 void connector_report_missing(Compiler *c, Span use, const Table *table, const char *key) {
     diag_error(c, use, "table '%s' lacks the required option '%s'", table->name, key);
+    diag_about(c, table->name);
 }
 
 bool connector_option_is_deferred(const Option *option) {

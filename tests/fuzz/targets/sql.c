@@ -19,13 +19,22 @@ static void check_message(void *unused, const char *message) {
     }
 }
 
+static void check_diagnostic(void *unused, const StcDiagnostic *diagnostic) {
+    check_message(unused, diagnostic->message);
+    check_message(unused, diagnostic->rendered);
+}
+
 static void compile(StdBytes script) {
     static const StcEmit forms[] = {STC_EMIT_PLAN, STC_EMIT_PLAN, STC_EMIT_IR, STC_EMIT_C};
     StcSession *session = stc_open();
     stc_forbid_c(session);
     stc_set_notice_handler(session, check_message, NULL);
-    if (!stc_compile(session, "input", script.data, (size_t)script.length)) {
+    size_t length = (size_t)script.length;
+    bool is_sound = stc_check(session, "input", script.data, length, check_diagnostic, NULL);
+    if (!stc_compile(session, "input", script.data, length)) {
         check_message(NULL, stc_error(session));
+    } else if (!is_sound) {
+        fuzz_report("a script compiles, but a check finds an error");
     } else if (!stc_explain(session, forms[script.length % STD_COUNT(forms)])) {
         fuzz_report("a script compiles, but cannot be explained: %s", stc_error(session));
     }

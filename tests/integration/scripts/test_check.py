@@ -105,7 +105,12 @@ def test_each_fault_among_sound_statements_is_reported_at_its_line(check, seed):
         "ALTER TABLE few ADD c AS nope;\nSELECT c FROM few;",
         "ALTER TABLE fwe RENAME TO many;\nSELECT * FROM many;",
         "DROP TABEL few;\nCREATE TABLE few (a INT);",
-        "CREATE FUNCTION f AS 'com.example.F';\nSELECT F(1);\nSELECT * FROM t, LATERAL TABLE(f(n));",
+        "CREATE FUNCTION f AS 'x.F';\nSELECT F(1);\nSELECT * FROM t, LATERAL TABLE(f(n));",
+        "CREATE FUNCTION split AS 'Split';\nSELECT * FROM t, LATERAL TABLE(split(k));",
+        "CREATE TABLE u (a INT); TABLE u;\nTABLE u;\nINSERT INTO u SELECT 1;",
+        "CREATE TABLE u (a INT;\n b INT) WITH ('connector' = 'datagen');\nTABLE u;",
+        "SET 'execution.runtime-mode = 'batch';\nSELECT n FROM few ORDER BY n;",
+        "TABLE u (a INT);\nSELECT * FROM u;",
         "CREATE FUNCTION f(x INT) RETURNS INT RETURN y;\nSELECT f(1);",
         "CREATE FUNCTION f(x DATE) RETURNS INT RETURN;\n"
         "CREATE FUNCTION f(x INT) RETURNS INT RETURN x;\nSELECT f(CURRENT_DATE);",
@@ -126,6 +131,20 @@ def test_each_fault_among_sound_statements_is_reported_at_its_line(check, seed):
 def test_one_mistake_is_one_error_and_later_ones_are_still_found(check, script):
     errors = check(script + "\nSELECT nope;")
     assert lines(errors) == [1, script.count("\n") + 2]
+
+
+def test_an_error_in_c_leaves_nothing_behind_for_the_next_function(check):
+    bodies = [
+        "static int a = y; return a;",
+        "return *&(int){x};",
+        "switch (x) { case 1: return y; }",
+        "case 1: return 1;",
+    ]
+    script = "".join(
+        f"CREATE FUNCTION f{i}(x INT) RETURNS INT LANGUAGE C AS $$ x++; {body} $$;\n"
+        for i, body in enumerate(bodies)
+    )
+    assert lines(check(script)) == [1, 3, 4]
 
 
 def test_a_name_that_is_defined_again_is_checked_again(check):

@@ -69,6 +69,21 @@ static void a_stop_cuts_an_endless_run_short(void **state) {
     assert_true(stc_was_cut_short(*state));
 }
 
+static void add_line(void *lines, const StcDiagnostic *diagnostic) {
+    *(int *)lines = *(int *)lines * 10 + diagnostic->line;
+}
+
+static void a_check_gives_every_error_and_leaves_no_script(void **state) {
+    static const char sql[] = "SELECT a;\nSELECT 1;\nSELECT +;";
+    int lines = 0;
+    assert_false(stc_check(*state, "query.sql", sql, strlen(sql), add_line, &lines));
+    assert_int_equal(lines, 13);
+    assert_non_null(strstr(stc_error(*state), "query.sql:1:8: error: "));
+    assert_true(compile(*state, "SELECT 1"));
+    assert_true(stc_check(*state, "query.sql", "SELECT 1", strlen("SELECT 1"), add_line, &lines));
+    assert_false(stc_run(*state, STC_BACKEND_TCC));
+}
+
 #define TEST(function) cmocka_unit_test_setup_teardown(function, open_session, close_session)
 
 int main(void) {
@@ -76,6 +91,7 @@ int main(void) {
         TEST(a_compiled_script_runs_any_number_of_times),
         TEST(a_failed_script_replaces_the_one_before),
         TEST(a_stop_cuts_an_endless_run_short),
+        TEST(a_check_gives_every_error_and_leaves_no_script),
         TEST(a_script_past_the_limit_is_refused_unread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
