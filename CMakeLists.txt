@@ -50,8 +50,9 @@ stc_glob(cli_sources compiler/cli/*.c)
 add_executable(stc ${cli_sources})
 target_link_libraries(stc PRIVATE stc_library stc_stdlib)
 target_compile_definitions(stc PRIVATE STC_VERSION="${PROJECT_VERSION}")
-install(TARGETS stc DESTINATION bin)
-install(DIRECTORY ${STC_SUPPORT_DIR}/ DESTINATION ${STC_SUPPORT_PATH} USE_SOURCE_PERMISSIONS)
+
+include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 if(STC_TESTS)
     enable_testing()

@@ -74,11 +74,26 @@ set_target_properties(stc_llvm PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden
                       LIBRARY_OUTPUT_DIRECTORY ${STC_SUPPORT_DIR})
 add_dependencies(stc_support stc_llvm)
 
-# Given a CPU that it does not know, clang lists those that it does.
-if(NOT STC_LLVM_CPUS)
+# ---- The processors that LLVM knows, each with its features
+
+# Given a name that it does not know, clang lists those that it does. It then writes the features of
+# each beside a function that is compiled for it.
+if(NOT STC_CPUS)
     execute_process(COMMAND ${STC_CLANG} -march=list -fsyntax-only -x c /dev/null
                     ERROR_VARIABLE message)
     string(REGEX REPLACE ".*values are: ([^\n]*).*" "\\1" cpus "${message}")
-    string(REPLACE ", " "\", \"" cpus "${cpus}")
-    set(STC_LLVM_CPUS "${cpus}" CACHE INTERNAL "")
+    string(REPLACE ", " ";" cpus "${cpus}")
+    set(probe "")
+    foreach(cpu ${cpus})
+        string(MAKE_C_IDENTIFIER ${cpu} name)
+        string(APPEND probe "__attribute__((target(\"arch=${cpu}\"))) void for_${name}(void) {}\n")
+    endforeach()
+    file(WRITE ${STC_GENERATED_DIR}/cpus.c "${probe}")
+    execute_process(COMMAND ${STC_CLANG} -S -emit-llvm -o - ${STC_GENERATED_DIR}/cpus.c
+                    OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
+    set(pattern [["target-cpu"=("[^"]*") "target-features"="([^"]*)"]])
+    string(REGEX MATCHALL ${pattern} rows "${listing}")
+    list(TRANSFORM rows REPLACE ${pattern} [[{\1, "\2,"}]])
+    list(JOIN rows ", " rows)
+    set(STC_CPUS "${rows}" CACHE INTERNAL "")
 endif()

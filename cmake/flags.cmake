@@ -52,4 +52,7 @@ find_program(STC_CCACHE ccache)
 if(STC_CCACHE AND NOT CMAKE_C_COMPILER_LAUNCHER)
     set(CMAKE_C_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${STC_CCACHE})
     add_compile_options(-fdebug-prefix-map=${PROJECT_BINARY_DIR}=.)
+elseif(NOT CMAKE_C_COMPILER_LAUNCHER) # Assertions then name no folder of this machine either.
+    add_compile_options(-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=
+                        -ffile-prefix-map=${PROJECT_BINARY_DIR}/=)
 endif()

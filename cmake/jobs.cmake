@@ -1,6 +1,7 @@
 # Gathers the archives that `stc compile` links a job with, so that it needs only `cc` to do so.
 
 add_library(stc_job_main STATIC runtime/job/main.c)
+target_compile_definitions(stc_job_main PRIVATE STC_VERSION="${PROJECT_VERSION}")
 set(job_layers stc_job_main stc_runtime stc_stdlib)
 
 set_target_properties(${job_layers} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${STC_SUPPORT_DIR})

@@ -5,10 +5,7 @@
 
 #include <dlfcn.h>
 
-static const struct {
-    const char *name;
-    const char *library;
-} PLUGINS[] = {STC_PLUGINS};
+static const Plugin PLUGINS[] = {STC_PLUGINS};
 
 static bool is_used(const IrModule *module, const char *plugin) {
     LIST_EACH (helper, module->helpers) {
@@ -19,23 +16,43 @@ static bool is_used(const IrModule *module, const char *plugin) {
     return false;
 }
 
-NameList plugins_of(StdArena *arena, const IrModule *module) {
-    NameList names = {0};
+PluginList plugins_of(StdArena *arena, const IrModule *module) {
+    PluginList plugins = {0};
     for (int i = 0; i < STD_COUNT(PLUGINS); i++) {
         if (is_used(module, PLUGINS[i].name)) {
-            LIST_PUSH(arena, &names, PLUGINS[i].name);
+            LIST_PUSH(arena, &plugins, &PLUGINS[i]);
         }
     }
-    return names;
+    return plugins;
 }
 
-const char *plugin_library(const char *plugin) {
+const Plugin *plugins_find_shared(const IrModule *module) {
     for (int i = 0; i < STD_COUNT(PLUGINS); i++) {
-        if (strcmp(PLUGINS[i].name, plugin) == 0) {
-            return PLUGINS[i].library;
+        if (!PLUGINS[i].can_be_static && is_used(module, PLUGINS[i].name)) {
+            return &PLUGINS[i];
         }
     }
-    UNREACHABLE();
+    return NULL;
+}
+
+const char *plugin_explain_missing(StdArena *arena, const Plugin *plugin, const char *messages) {
+    bool is_missing = strstr(messages, std_arena_format(arena, "-l:%s", plugin->library)) ||
+                      strstr(messages, std_arena_format(arena, "%s: cannot open", plugin->library));
+    return is_missing ? std_arena_format(arena,
+                                         "the job needs the library %s, which is not installed; "
+                                         "on Debian, run 'apt install %s'",
+                                         plugin->library, plugin->package)
+                      : NULL;
+}
+
+static const char *explain_failure(StdArena *arena, const char *plugin, const char *cause) {
+    for (int i = 0; i < STD_COUNT(PLUGINS); i++) {
+        const char *remedy = plugin_explain_missing(arena, &PLUGINS[i], cause);
+        if (remedy) {
+            return remedy;
+        }
+    }
+    return std_arena_format(arena, "cannot load the %s plug-in: %s", plugin, cause);
 }
 
 static const IrHelper *load_helper(StdArena *arena, const IrHelper *helper, const char **error) {
@@ -49,8 +66,7 @@ static const IrHelper *load_helper(StdArena *arena, const IrHelper *helper, cons
     *loaded = *helper;
     loaded->address = library ? (void (*)(void))dlsym(library, helper->name) : NULL;
     if (!loaded->address) {
-        *error =
-            std_arena_format(arena, "cannot load the %s plug-in: %s", helper->plugin, dlerror());
+        *error = explain_failure(arena, helper->plugin, dlerror());
         return NULL;
     }
     return loaded;

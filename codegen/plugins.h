@@ -4,11 +4,23 @@
 
 #include "codegen/ir/module.h"
 
-// Each once.
-NameList plugins_of(StdArena *arena, const IrModule *module);
+typedef struct Plugin {
+    const char *name;
+    const char *library; // The soname of its client.
+    const char *package; // Debian's, which has that library.
+    bool can_be_static;  // The support folder has the client as NAME_client.o.
+} Plugin;
+typedef LIST(const Plugin *) PluginList;
 
-// The linker's argument for the plug-in's client library.
-const char *plugin_library(const char *plugin);
+// Each once.
+PluginList plugins_of(StdArena *arena, const IrModule *module);
+
+// The first of them that a static job cannot contain, or NULL.
+const Plugin *plugins_find_shared(const IrModule *module);
+
+// If the messages of the linker or the loader say that the client is missing, says what to install.
+// Otherwise returns NULL.
+const char *plugin_explain_missing(StdArena *arena, const Plugin *plugin, const char *messages);
 
 // Gives the module's helpers that are in plug-ins their addresses. Plug-ins are never unloaded.
 bool plugins_load(IrModule *module, const char **error);

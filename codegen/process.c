@@ -6,12 +6,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { INPUT_DESCRIPTOR = 3 };
+enum { INPUT_DESCRIPTOR = 3, NOTE_DESCRIPTOR };
 
 typedef struct Files {
     int input;
     int output;
     int messages;
+    int note;
 } Files;
 
 int process_memory_file(const void *data, size_t size) {
@@ -30,6 +31,7 @@ static int start(char *const *arguments, Files files, pid_t *child) {
     posix_spawn_file_actions_adddup2(&actions, files.output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, files.messages, STDERR_FILENO);
     posix_spawn_file_actions_adddup2(&actions, files.input, INPUT_DESCRIPTOR);
+    posix_spawn_file_actions_adddup2(&actions, files.note, NOTE_DESCRIPTOR);
     int failure = posix_spawnp(child, arguments[0], &actions, NULL, arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     return failure;
@@ -70,13 +72,18 @@ static int run(StdArena *arena, Process *process, Files files) {
 }
 
 bool process_run(StdArena *arena, Process *process, const char **error) {
-    Files files = {process_memory_file(process->input, process->input_size),
-                   process_memory_file(NULL, 0), process_memory_file(NULL, 0)};
-    bool are_open = files.input >= 0 && files.output >= 0 && files.messages >= 0;
+    // Opened in the order in which `start` moves them, so that none is overwritten before its turn.
+    Files files;
+    files.output = process_memory_file(NULL, 0);
+    files.messages = process_memory_file(NULL, 0);
+    files.input = process_memory_file(process->input, process->input_size);
+    files.note = process_memory_file(process->note, process->note ? strlen(process->note) : 0);
+    bool are_open = files.input >= 0 && files.output >= 0 && files.messages >= 0 && files.note >= 0;
     int failure = are_open ? run(arena, process, files) : errno;
     close(files.input);
     close(files.output);
     close(files.messages);
+    close(files.note);
     if (failure) {
         *error = std_arena_format(arena, "cannot run '%s', which %s: %s",
                                   process->arguments.items[0], process->purpose, strerror(failure));

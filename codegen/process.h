@@ -3,12 +3,14 @@
 #include "stdlib/list.h"
 
 #define PROCESS_INPUT_PATH "/proc/self/fd/3"
+#define PROCESS_NOTE_PATH "/proc/self/fd/4"
 
 typedef struct Process {
     NameList arguments;
     const char *purpose; // Completes "cannot run 'NAME', which ...".
     const void *input;   // What it finds at PROCESS_INPUT_PATH.
     size_t input_size;
+    const char *note; // The text that it finds at PROCESS_NOTE_PATH. May be NULL.
 
     // Set by process_run, in the arena. A NUL follows each text.
     bool has_succeeded;

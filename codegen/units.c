@@ -49,8 +49,8 @@ bool units_check_linkable(StdArena *arena, const IrModule *module, bool is_stati
         }
         if ((*unit)->embedded && is_static) {
             *error = std_arena_format(
-                arena, "the job cannot be linked statically: %s is in a shared library",
-                (*unit)->title);
+                arena, "the job cannot be linked statically: %s is in the shared library '%s'",
+                (*unit)->title, (*unit)->embedded_name);
             return false;
         }
     }

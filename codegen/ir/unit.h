@@ -18,6 +18,7 @@ struct IrUnit {
     LIST(const void *) imports;
     const char *embedded;
     size_t embedded_size;
+    const char *embedded_name; // Of the shared library that those bytes are, for messages.
 };
 
 // Calls a function of the unit that takes pointers and returns nothing. The unit must outlast the

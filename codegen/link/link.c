@@ -2,13 +2,13 @@
 
 #include "codegen/build_config.h"
 #include "codegen/installation.h"
-#include "codegen/plugins.h"
+#include "codegen/link/job_data.h"
 #include "codegen/process.h"
 
 typedef struct Linker {
     StdArena *arena;
     const char **error;
-    NameList plugins;
+    PluginList plugins;
     NameList arguments;
 } Linker;
 
@@ -22,14 +22,24 @@ static bool add_archive(Linker *linker, const char *name) {
     return path != NULL;
 }
 
-static bool add_archives(Linker *linker) {
+static bool add_plugin(Linker *linker, const Plugin *plugin, bool is_static) {
+    StdArena *arena = linker->arena;
+    if (!add_archive(linker, std_arena_format(arena, "libstc_%s.a", plugin->name))) {
+        return false;
+    }
+    if (is_static) {
+        return add_archive(linker, std_arena_format(arena, "%s_client.o", plugin->name));
+    }
+    add(linker, std_arena_format(arena, "-l:%s", plugin->library));
+    return true;
+}
+
+static bool add_archives(Linker *linker, bool is_static) {
     static const char *const names[] = {STC_JOB_ARCHIVES};
     bool are_found = true;
     add(linker, "-Wl,--start-group");
     LIST_EACH (plugin, linker->plugins) {
-        are_found = are_found &&
-                    add_archive(linker, std_arena_format(linker->arena, "libstc_%s.a", *plugin));
-        add(linker, plugin_library(*plugin));
+        are_found = are_found && add_plugin(linker, *plugin, is_static);
     }
     for (int i = 0; i < STD_COUNT(names); i++) {
         are_found = are_found && add_archive(linker, names[i]);
@@ -39,16 +49,11 @@ static bool add_archives(Linker *linker) {
 }
 
 static bool build_command(Linker *linker, const CodegenTarget *target) {
-    if (target->is_static && linker->plugins.count > 0) {
-        *linker->error = std_arena_format(
-            linker->arena, "the job cannot be linked statically: its %s client is a shared library",
-            linker->plugins.items[0]);
-        return false;
-    }
     add(linker, "cc");
     add(linker, "-Wl,--gc-sections,--as-needed");
     if (target->is_static) {
         add(linker, "-static");
+        add(linker, "-Wl,--wrap=getaddrinfo"); // See runtime/job/static_hosts.c.
     }
     if (STC_INSTRUMENTATION[0] != '\0') {
         add(linker, STC_INSTRUMENTATION);
@@ -58,7 +63,10 @@ static bool build_command(Linker *linker, const CodegenTarget *target) {
     add(linker,
         std_arena_format(linker->arena, "%s%s", target->path[0] == '/' ? "" : "./", target->path));
     add(linker, PROCESS_INPUT_PATH);
-    if (!add_archives(linker)) {
+    add(linker, "-xassembler");
+    add(linker, PROCESS_NOTE_PATH);
+    add(linker, "-xnone");
+    if (!add_archives(linker, target->is_static)) {
         return false;
     }
     add(linker, "-lm");
@@ -66,19 +74,34 @@ static bool build_command(Linker *linker, const CodegenTarget *target) {
     return true;
 }
 
-bool link_executable(StdArena *arena, const void *object, size_t size, NameList plugins,
+static const char *explain_failure(const Linker *linker, const char *path, const char *messages) {
+    LIST_EACH (plugin, linker->plugins) {
+        const char *remedy = plugin_explain_missing(linker->arena, *plugin, messages);
+        if (remedy) {
+            return remedy;
+        }
+    }
+    return std_arena_format(linker->arena, "cannot link '%s': 'cc' failed%s%.*s", path,
+                            messages[0] ? ":\n" : "", STD_MESSAGE_SIZE, messages);
+}
+
+bool link_executable(StdArena *arena, const void *object, size_t size, PluginList plugins,
                      const CodegenTarget *target, const char **error) {
     Linker linker = {arena, error, plugins};
     if (!build_command(&linker, target)) {
         return false;
     }
-    Process cc = {linker.arguments, "links a compiled job", object, size};
+    Process cc = {linker.arguments, "links a compiled job", object, size,
+                  job_data_assembly(arena, target)};
+    if (!cc.note) {
+        *error = "out of memory";
+        return false;
+    }
     if (!process_run(arena, &cc, error)) {
         return false;
     }
     if (!cc.has_succeeded) {
-        *error = std_arena_format(arena, "cannot link '%s': 'cc' failed%s%.*s", target->path,
-                                  cc.messages[0] ? ":\n" : "", STD_MESSAGE_SIZE, cc.messages);
+        *error = explain_failure(&linker, target->path, cc.messages);
     }
     return cc.has_succeeded;
 }

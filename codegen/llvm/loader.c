@@ -1,6 +1,6 @@
 #include "codegen/llvm/loader.h"
 
-#include "codegen/build_config.h"
+#include "codegen/cpu.h"
 #include "codegen/installation.h"
 #include "codegen/ir/split.h"
 #include "codegen/llvm/clang.h"
@@ -37,23 +37,12 @@ bool llvm_load_module(StdArena *arena, const IrModule *module, CodegenImage *ima
            plugin->load(&request, llvm_hot_imports, image);
 }
 
-// LLVM aborts on a name that it does not know, and its C API has no way to ask first.
-static bool is_known_cpu(const char *cpu) {
-    static const char *const known[] = {STC_LLVM_CPUS};
-    for (int i = 0; i < STD_COUNT(known); i++) {
-        if (strcmp(known[i], cpu) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 bool llvm_emit_module(StdArena *arena, const IrModule *module, const char *cpu, LlvmOutputKind kind,
                       LlvmOutput *output, const char **error) {
-    if (cpu && strcmp(cpu, "native") == 0) {
+    if (cpu_is_native(cpu)) {
         cpu = NULL;
     }
-    if (cpu && !is_known_cpu(cpu)) {
+    if (cpu && !cpu_is_known(cpu)) {
         *error = std_arena_format(arena,
                                   "unknown CPU '%s'; use native, x86-64, x86-64-v2, x86-64-v3, "
                                   "x86-64-v4 or a model such as skylake or znver3",

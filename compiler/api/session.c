@@ -183,13 +183,28 @@ const char *stc_explain(StcSession *session, StcEmit emit) {
     return session_attempt(session, explain, &request) ? request.text : NULL;
 }
 
+// Lowers the script again, so that what cannot be static is refused at its place.
+static const IrModule *lower_static(StcSession *session) {
+    Compiler c = session->compiler;
+    c.is_static = true;
+    const IrModule *module = program_lower(&c, session->program);
+    if (!module) {
+        session->error = diag_render(&c, &c.error, "error");
+    }
+    return module;
+}
+
 static void link_job(void *argument) {
     const Request *request = argument;
     StcSession *session = request->session;
     CodegenTarget target = {request->target->path, request->target->cpu,
                             request->target->is_static};
+    if (target.is_static && !target.cpu) { // Such a file is made to be moved.
+        target.cpu = "x86-64";
+    }
+    const IrModule *module = target.is_static ? lower_static(session) : session->program->module;
     const char *error = NULL;
-    if (!codegen_link(&session->arena, session->program->module, &target, &error)) {
+    if (module && !codegen_link(&session->arena, module, &target, &error)) {
         session_fail(session, error);
     }
 }

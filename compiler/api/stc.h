@@ -76,7 +76,7 @@ const char *stc_explain(StcSession *session, StcEmit emit);
 
 typedef struct StcTarget {
     const char *path;
-    const char *cpu; // An LLVM name, or NULL for this machine's.
+    const char *cpu; // An LLVM name, or NULL: any x86-64 if static, else this machine's.
     bool is_static;
 } StcTarget;
 

@@ -19,10 +19,10 @@ const CommandInfo command_table[COMMAND_COUNT] = {
                        "standard input is not a terminal, it is run as a script.",
                        "stc --init tables.sql"},
     [COMMAND_RUN] = {"run", SCRIPT " [--backend NAME] [JOB FLAGS]", "run a script",
-                     "Compiles the whole script in memory, then runs its statements in order. "
-                     "With '-', the script is read from standard input. A file of CSV or JSON "
-                     "lines can be queried by its path, with no CREATE TABLE. To keep the "
-                     "executable use 'stc compile', and to see the plans, 'stc explain'.",
+                     "Compiles the whole script in memory, then runs its statements in order. With "
+                     "'-', the script is read from standard input. A file of CSV or JSON lines can "
+                     "be queried by its path, with no CREATE TABLE. 'stc compile' writes an "
+                     "executable instead, and 'stc explain' prints the plans.",
                      "stc run -e \"SELECT SUM(n) FROM 't.csv'\""},
     [COMMAND_CHECK] = {"check", "(FILE... | - | -e SQL) [--format text|json]",
                        "report a script's errors and unbounded state, without running it",

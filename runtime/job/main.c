@@ -3,12 +3,24 @@
 #include "runtime/job/process.h"
 #include "runtime/job/signals.h"
 #include "stdlib/display.h"
+#include "stdlib/processor.h"
 
 #include <stdio.h>
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_WRONG_USAGE };
 
 void stc_declare_job(RtJob *job);
+extern const uint64_t stc_job_features; // What the generated code may use.
+
+// An older processor would stop at the first unknown instruction, or take it for another.
+static bool check_processor(RtError *error) {
+    uint64_t lacking = stc_job_features & ~std_processor_features();
+    return lacking == 0 ||
+           rt_error(error,
+                    "this processor lacks %s, which the job was compiled to use; compile it with "
+                    "'--cpu x86-64' to run on any",
+                    std_processor_feature_name(__builtin_ctzll(lacking)));
+}
 
 static bool run(RtFlags *flags, RtError *error) {
     RtStop stop;
@@ -33,8 +45,14 @@ int main(int argc, char **argv) {
     RtError error = {0};
     for (int index = 1; index < argc; index++) {
         if (strcmp(argv[index], "--help") == 0 || strcmp(argv[index], "-h") == 0) {
-            printf("Usage: %s [FLAGS]\nRuns a job that stc compiled.\n\n%s", argv[0],
-                   rt_flags_help());
+            printf("Usage: %s [FLAGS]\nRuns a job that stc compiled.\n\n%s"
+                   "  -h, --help          prints the help\n"
+                   "  --version           prints the version of stc that compiled it\n",
+                   argv[0], rt_flags_help());
+            return EXIT_DONE;
+        }
+        if (strcmp(argv[index], "--version") == 0) {
+            puts("stc " STC_VERSION);
             return EXIT_DONE;
         }
         if (!rt_flags_parse(&flags, argc, argv, &index, &error)) {
@@ -44,7 +62,7 @@ int main(int argc, char **argv) {
         }
     }
     rt_process_prepare();
-    if (!run(&flags, &error)) {
+    if (!check_processor(&error) || !run(&flags, &error)) {
         fprintf(stderr, "error: %s\n", error.message);
         return EXIT_FAILED;
     }

@@ -106,6 +106,32 @@ static bool is_file_name(StdBytes name) {
     return name.length > 0 && name.length <= NAME_MAX && name.data[0] != '/';
 }
 
+const char *std_zone_folder(void) {
+    const char *folder = getenv("TZDIR");
+    return folder && *folder ? folder : "/usr/share/zoneinfo";
+}
+
+static bool read_installed(StdArena *arena, StdBytes name, StdZone *zone) {
+    char path[PATH_MAX];
+    return snprintf(path, sizeof path, "%s/%.*s", std_zone_folder(), name.length, name.data) <
+               PATH_MAX &&
+           std_zone_read_file(arena, path, zone);
+}
+
+// Only a static job defines it. It ends with a NULL name.
+extern const StdPackedZone std_packed_zones[] __attribute__((weak));
+
+static bool read_packed(StdArena *arena, StdBytes name, StdZone *zone) {
+    for (const StdPackedZone *packed = std_packed_zones; packed && packed->name; packed++) {
+        if (std_bytes_equal(name.data, name.length, packed->name, (int32_t)strlen(packed->name))) {
+            *zone = (StdZone){0};
+            return std_zone_read_tzif(arena, (StdBytes){packed->content, (int32_t)packed->size},
+                                      zone);
+        }
+    }
+    return false;
+}
+
 static bool read_named(StdArena *arena, StdBytes name, StdZone *zone) {
     if (read_fixed(arena, name, zone)) {
         return true;
@@ -115,12 +141,8 @@ static bool read_named(StdArena *arena, StdBytes name, StdZone *zone) {
             name = std_bytes_of(java_aliases[i][1]);
         }
     }
-    const char *folder = getenv("TZDIR");
-    char path[PATH_MAX];
     if (!is_file_name(name) ||
-        snprintf(path, sizeof path, "%s/%.*s", folder && *folder ? folder : "/usr/share/zoneinfo",
-                 name.length, name.data) >= PATH_MAX ||
-        !std_zone_read_file(arena, path, zone)) {
+        !(read_installed(arena, name, zone) || read_packed(arena, name, zone))) {
         *zone = (StdZone){0};
         return false;
     }

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { MAX_FILE_SIZE = 1 << 16, HEADER_SIZE = 44, TYPE_SIZE = 6, MAX_SWITCH_HOURS = 167 };
+enum { HEADER_SIZE = 44, TYPE_SIZE = 6, MAX_SWITCH_HOURS = 167 };
 
 // Later than any real transition, and small enough to count in milliseconds.
 static const int64_t transition_limit_seconds = INT64_C(1) << 50;
@@ -115,7 +115,7 @@ static bool take_block(StdBytes *rest, int32_t time_size, Block *block) {
     int32_t *counts = block->counts;
     for (ptrdiff_t i = 0; i < COUNT_KINDS; i++) {
         counts[i] = (int32_t)read_big_endian(rest->data + 20 + 4 * i, 4);
-        if (counts[i] < 0 || counts[i] > MAX_FILE_SIZE) {
+        if (counts[i] < 0 || counts[i] > STD_ZONE_FILE_LIMIT) {
             return false;
         }
     }
@@ -190,7 +190,7 @@ bool std_zone_read_file(StdArena *arena, const char *path, StdZone *zone) {
     if (!file) {
         return false;
     }
-    char bytes[MAX_FILE_SIZE];
+    char bytes[STD_ZONE_FILE_LIMIT];
     StdBytes content = {bytes, (int32_t)fread(bytes, 1, sizeof bytes, file)};
     fclose(file);
     return std_zone_read_tzif(arena, content, zone);

@@ -55,6 +55,17 @@ struct StdZone {
     StdZoneRule rule; // From the last transition on.
 };
 
+enum { STD_ZONE_FILE_LIMIT = 1 << 16 };
+
+// One of tzdata's files, as a static job carries it.
+typedef struct StdPackedZone {
+    const char *name;
+    const char *content;
+    int64_t size;
+} StdPackedZone;
+
+const char *std_zone_folder(void); // Of tzdata.
+
 // Each fills in a zeroed zone, with memory from `arena`, or returns false.
 bool std_zone_read_file(StdArena *arena, const char *path, StdZone *zone);
 bool std_zone_read_tzif(StdArena *arena, StdBytes rest, StdZone *zone); // What a file holds.

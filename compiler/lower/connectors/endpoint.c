@@ -2,6 +2,8 @@
 #include "compiler/lower/connectors/connector.h"
 
 #include "compiler/catalog/connector.h"
+#include "compiler/lower/static_job.h"
+
 #include <inttypes.h>
 
 void lower_scan(Pipeline *p, const Plan *scan, IrValue chunk) {
@@ -80,6 +82,9 @@ IrValue declare_endpoint(Compiler *c, Ir *ir, IrValue job, const Plan *scan_or_s
     if (declare) {
         declare(&d, plan);
     }
+    if (table) {
+        static_job_check_table(c, ir_module_of(ir), plan->span, table, connector->name);
+    }
     return d.endpoint;
 }
 
@@ -91,5 +96,6 @@ IrValue declare_lookup_endpoint(Compiler *c, Ir *ir, IrValue job, const Plan *pl
     Declaration d = {c, ir, IR_CALL(ir, rt_job_add_lookup, job, name, type)};
     declare_table(&d, lookup->table, connector_option_rules(c, connector, lookup->table));
     connector->lookup.declare(&d, plan);
+    static_job_check_table(c, ir_module_of(ir), plan->span, lookup->table, connector->name);
     return d.endpoint;
 }

@@ -330,6 +330,7 @@ bool user_function_load(Compiler *c, UserFunction *function) {
         function->native.has[entry] = d.entries[entry].name != NULL;
     }
     d.unit->title = std_arena_format(c->arena, "function '%s'", function->name);
+    d.unit->embedded_name = function->path;
     d.unit->own_name = d.code ? d.entries[ENTRY_EVALUATE].name : NULL;
     d.unit->source = glue_source(&d);
     function->native.hash = hash_of(&d);

@@ -2,6 +2,7 @@
 
 #include "compiler/lower/parts.h"
 #include "compiler/lower/scalar/hoist.h"
+#include "compiler/lower/static_job.h"
 #include "stdlib/context.h"
 
 #include <assert.h>
@@ -80,6 +81,9 @@ static void pass_arguments(const Lowering *l, const Evaluation *e, Operands *ope
                            const SqlValue *arguments) {
     for (int i = 0; i < signature->parameters.count; i++) {
         const IrHelper *preparer = preparer_of(call->call.function, i);
+        if (preparer == IR_HELPER(std_charset_open)) {
+            static_job_check_charset(l->c, call, call->call.arguments.items[i]);
+        }
         if (preparer) {
             pass(l, operands,
                  prepared(l, e, preparer, call->call.arguments.items[i], arguments[i]));

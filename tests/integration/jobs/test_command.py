@@ -123,6 +123,17 @@ def test_compiled_job_gives_what_run_gives(stc, run, script, tmp_path, flags):
     job = tmp_path / "my job"
     stc("compile", script, "-o", job, *flags)
     assert_answers(run(job, "--format=csv"))
+    assert run(job, "--version").stdout == stc("--version").stdout
+
+
+def test_a_job_for_another_processor_says_so_before_it_starts(stc, run, script):
+    with open("/proc/cpuinfo") as processors:
+        if "xop" in processors.read().split():
+            pytest.skip("this is one of the few processors that have XOP")
+    stc("compile", script, "-o", "job", "--cpu", "bdver2")
+    result = run("./job", status=1)
+    assert result.stdout == ""
+    assert "this processor lacks" in result.stderr and "--cpu x86-64" in result.stderr
 
 
 def test_compile_spares_its_script_under_any_name(stc, script, tmp_path):
