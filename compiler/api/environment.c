@@ -26,6 +26,8 @@ StcEnvironment *stc_environment_create(StcMode mode) {
                             .flags = rt_flags_default(),
                             .waits = RT_WAITS_INITIALIZER};
     thread_errors_init(&env->errors);
+    pipes_init(&env->pipes, &env->host.system);
+    env->compiler.pipes = env->host.pipes = &env->pipes;
     if (!open_catalog(env, mode)) {
         stc_environment_destroy(env);
         return NULL;
@@ -43,6 +45,7 @@ void stc_environment_destroy(StcEnvironment *env) {
             (*attachment)->destroy(*attachment);
         }
     }
+    pipes_destroy(&env->pipes);
     std_arena_destroy(&env->arena);
     std_arena_destroy(&env->scratch);
     thread_errors_destroy(&env->errors);

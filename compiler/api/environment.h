@@ -25,6 +25,7 @@ struct StcEnvironment {
     ThreadErrors errors;
 
     Host host;
+    Pipes pipes;
     RtFlags flags;
     StcBackend backend;
 

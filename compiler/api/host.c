@@ -21,7 +21,34 @@ Host host_create(void) {
     return host;
 }
 
+static int open_kept(RtHost *system, const char *path, int flags, mode_t mode) {
+    return pipes_open(((Host *)system)->pipes, system, path, flags, mode);
+}
+
+static int poll_kept(RtHost *system, struct pollfd *descriptors, nfds_t count, int timeout_ms) {
+    return pipes_poll(((Host *)system)->pipes, descriptors, count, timeout_ms);
+}
+
+static ssize_t read_kept(RtHost *system, int descriptor, void *buffer, size_t size) {
+    return pipes_read(((Host *)system)->pipes, descriptor, buffer, size);
+}
+
+static int close_kept(RtHost *system, int descriptor) {
+    return pipes_close(((Host *)system)->pipes, descriptor);
+}
+
+// The job gets what the compiler has already read from pipes.
+static void hand_on_pipes(Host *host) {
+    if (host->pipes && !pipes_are_empty(host->pipes)) {
+        host->system.open = open_kept;
+        host->system.poll = poll_kept;
+        host->system.read = read_kept;
+        host->system.close = close_kept;
+    }
+}
+
 bool host_run(Host *host, CodegenCode *code, const RtFlags *flags, RtError *error) {
+    hand_on_pipes(host);
     sigset_t broken_pipe;
     sigset_t earlier;
     sigemptyset(&broken_pipe);

@@ -3,6 +3,7 @@
 #pragma once
 #include "codegen/codegen.h"
 #include "compiler/api/stc.h"
+#include "compiler/infer/pipes.h"
 #include "runtime/exec/flags.h"
 
 #include <locale.h>
@@ -11,6 +12,7 @@ typedef struct Host {
     RtHost system; // First, so that its functions find the rest from it.
     StcNoticeHandler *notice_handler;
     void *user_data;
+    Pipes *pipes; // May be NULL.
 } Host;
 
 Host host_create(void);

@@ -55,6 +55,8 @@ StcSession *stc_open(void) {
         return NULL;
     }
     session->host = host_create();
+    session->host.pipes = &session->pipes;
+    pipes_init(&session->pipes, &session->host.system);
     session->flags = rt_flags_default();
     session->flags.stop = &session->stop;
     session->arena = limits_arena(&session->failure);
@@ -64,6 +66,7 @@ StcSession *stc_open(void) {
 void stc_close(StcSession *session) {
     if (session) {
         rt_stop_destroy(&session->stop);
+        pipes_destroy(&session->pipes);
         std_arena_destroy(&session->arena);
         free(session);
     }
@@ -94,6 +97,7 @@ static Compiler *start_compiler(const Request *request) {
     Compiler *c = &session->compiler;
     *c = (Compiler){.arena = arena,
                     .text_length = (int32_t)request->length,
+                    .pipes = &session->pipes,
                     .has_own_stack = true,
                     .forbids_c = session->forbids_c};
     c->file_name = std_arena_copy(arena, request->name, strlen(request->name));

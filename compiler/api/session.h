@@ -7,6 +7,7 @@
 
 struct StcSession {
     Host host;
+    Pipes pipes;
     RtFlags flags;
     RtStop stop;
     StdFailure failure;

@@ -42,7 +42,9 @@ typedef struct Compiler {
     const Settings *settings; // Those in force for the statement at hand.
     Diagnostic error;         // No error while its message is NULL.
     DiagnosticList warnings;
-    int binding_depth; // These two belong to compiler/base/limits.h.
+    LIST(const struct InferredTable *) inferred; // The files that the statement at hand reads.
+    struct Pipes *pipes;                         // NULL if no pipe may be read to infer a table.
+    int binding_depth;                           // These two belong to compiler/base/limits.h.
     bool has_own_stack;
     bool disables_fusion;      // To measure what it gains.
     bool hides_secrets;        // The generated code is only to be shown.

@@ -1,5 +1,7 @@
 #include "compiler/binder/paths.h"
 
+#include "compiler/binder/files.h"
+
 const char *bind_catalog_name(Compiler *c, AstPath written) {
     if (written.parts.count > 1) {
         return diag_error(c, written.span, "a catalog's name has one part");
@@ -29,7 +31,14 @@ const CatalogEntry *bind_entry(Compiler *c, DatabasePath home, AstPath written) 
     if (written.entry) {
         return written.entry;
     }
+    if (written.file) {
+        return bind_file(c, written);
+    }
     ObjectPath path;
-    return bind_object_path(c, home, written, &path) ? catalog_require(c, written.span, path)
-                                                     : NULL;
+    const CatalogEntry *entry =
+        bind_object_path(c, home, written, &path) ? catalog_require(c, written.span, path) : NULL;
+    if (!entry) {
+        files_suggest_path(c, written);
+    }
+    return entry;
 }

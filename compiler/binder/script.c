@@ -2,6 +2,7 @@
 #include "compiler/binder/script.h"
 
 #include "compiler/base/limits.h"
+#include "compiler/binder/files.h"
 #include "compiler/binder/mode.h"
 #include "compiler/binder/statement/catalogs.h"
 #include "compiler/binder/statement/statement.h"
@@ -167,6 +168,7 @@ static bool reads_tables(const AstStatement *statement) {
 
 bool bind_next_statement(Compiler *c, const AstStatement *statement, StepList *steps) {
     Step step = {STEP_DATAFLOW, statement->span, c->settings};
+    files_forget(c);
     bool is_bound = reads_tables(statement) ? bind_in_mode(c, &step, bind_step, statement)
                                             : bind_statement(c, &step, statement);
     if (!is_bound || !check_checkpoint_folder(c, *steps, &step)) {

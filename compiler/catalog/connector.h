@@ -26,6 +26,9 @@ typedef struct Expr Expr;
 bool connector_selects_rows(const Connector *connector);
 bool connector_can_test(const Connector *connector, const Table *table, const Expr *test);
 
+// Checks the options of the csv format, and gives what its reader makes of them.
+const struct RtCsvDialect *connector_csv_dialect(Compiler *c, Span use, OptionList options);
+
 const char *connector_name(const Connector *connector);
 
 // The index among the table's partition keys of a column that is kept apart, or NO_COLUMN.

@@ -16,6 +16,7 @@ static const char *const honoured_keys[] = {
     "execution.runtime-mode",
     "parallelism.default",
     "pipeline.max-parallelism",
+    "stc.infer.sample-size",
     "stc.optimizer.all-code",
     "stc.optimizer.disabled-rules",
     "table.column-expansion-strategy",

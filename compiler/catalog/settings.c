@@ -4,6 +4,7 @@
 #include "compiler/catalog/setting_keys.h"
 #include "runtime/exec/flags.h"
 #include "runtime/options.h"
+#include "stdlib/quantity.h"
 #include "stdlib/time/zone.h"
 
 static bool read_time_zone(Compiler *c, Settings *settings) {
@@ -36,6 +37,17 @@ static bool read_statement_keys(Compiler *c, Settings *settings) {
     settings->is_automatic = mode == 2;
     settings->forbids_options_hints = !takes_hints;
     return is_valid;
+}
+
+static bool read_sample_size(Compiler *c, Settings *settings) {
+    enum { USUAL_BYTES = 1 << 20, LEAST_BYTES = 1 << 10, MOST_BYTES = 512 << 20 };
+    const Option *option = option_find(settings->entries, "stc.infer.sample-size");
+    int64_t *bytes = &settings->sample_bytes;
+    *bytes = USUAL_BYTES;
+    return !option ||
+           (std_parse_memory_size(option->value, bytes) && *bytes >= LEAST_BYTES &&
+            *bytes <= MOST_BYTES) ||
+           option_invalid(c, option, "a size from '1 kb' to '512 mb'");
 }
 
 static bool read_star_omissions(Compiler *c, OptionList entries, StarOmissions *omissions) {
@@ -146,6 +158,7 @@ static const Settings *settings_of(Compiler *c, OptionList entries) {
     bool is_valid = read_statement_keys(c, settings) && read_time_zone(c, settings) &&
                     read_parallelism(c, settings) && read_state_keys(c, settings) &&
                     read_source_keys(c, settings) && read_sink_keys(c, settings) &&
+                    read_sample_size(c, settings) &&
                     read_star_omissions(c, entries, &settings->star_omissions) &&
                     read_checkpoint_keys(c, entries, &settings->checkpointing);
     return is_valid ? settings : NULL;

@@ -38,6 +38,7 @@ struct Settings {
     bool awaits_inserts;   // table.dml-sync
     bool forbids_options_hints; // table.dynamic-table-options.enabled is false.
     bool optimizes_all_code;    // stc.optimizer.all-code
+    int64_t sample_bytes;       // stc.infer.sample-size, or its default.
     StarOmissions star_omissions;
 
     int32_t parallelism;     // parallelism.default

@@ -77,6 +77,7 @@ typedef struct AstPath {
     AstNameList parts;
     Span span;
     const struct CatalogEntry *entry; // What it stands for, if the Table API made it.
+    struct AstFile *file;             // NULL unless its one part is the path of a file.
 } AstPath;
 
 typedef enum {

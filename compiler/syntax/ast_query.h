@@ -22,6 +22,13 @@ typedef struct AstHint {
 } AstHint;
 typedef LIST(AstHint) AstHintList;
 
+// What goes with a path in quotes that stands for a table.
+typedef struct AstFile {
+    AstHintList hints;
+    const struct InferredTable *table; // The binder sets it once, and allocates it in `arena`.
+    StdArena *arena;                   // The tree's.
+} AstFile;
+
 // expr [AS alias]
 typedef struct AstItem {
     const AstExpr *expr;

@@ -178,8 +178,9 @@ static int32_t reject(RtReader *reader, const Rejection *rejection) {
         return 0;
     }
     const char *excerpt = rt_reader_excerpt(reader, cell->data, cell->length);
-    rt_reader_refuse(reader, record, "%s: cannot read '%s' as %s%s", subject, excerpt, type,
-                     advise(reader, rejection));
+    rt_reader_refuse(reader, record, "%s: cannot read '%s' as %s%s%s", subject, excerpt, type,
+                     advise(reader, rejection),
+                     reader->schema->is_lossless ? RT_ADVICE_ON_INFERENCE : "");
     return 0;
 }
 

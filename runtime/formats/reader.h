@@ -51,7 +51,8 @@ typedef struct RtSchema {
     int32_t column_count;
     int32_t cell_count;
     bool ignores_errors;
-    uint8_t shape; // An RtShape.
+    bool is_lossless; // What the columns cannot hold is an error, and is not dropped.
+    uint8_t shape;    // An RtShape.
     RtColumn columns[];
 } RtSchema;
 

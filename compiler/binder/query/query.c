@@ -25,7 +25,7 @@ Environment environment_create(Compiler *c) {
 }
 
 Plan *find_common_table(Environment environment, AstPath path) {
-    if (path.parts.count > 1 || path.entry) {
+    if (path.parts.count > 1 || path.entry || path.file) {
         return NULL;
     }
     for (const CommonTable *table = environment.common_tables; table; table = table->previous) {

@@ -79,6 +79,9 @@ static bool create_table(Compiler *c, const AstCreate *create, PlanList *sinks) 
     if (!table) {
         return false;
     }
+    if (rows && c->inferred.count > 0) { // The statement may be bound again, in another mode.
+        c->catalog = catalog_copy(c, c->catalog);
+    }
     ObjectPath path = {{table->catalog_name, table->database_name}, table->name};
     const CatalogEntry *entry =
         add_entry(c, create, (CatalogEntry){path, create->subject.is_temporary, table});

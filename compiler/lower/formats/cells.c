@@ -4,6 +4,7 @@
 #include "compiler/lower/composite.h"
 #include "compiler/lower/expr.h"
 #include "compiler/lower/parts.h"
+#include "runtime/formats/forms.h"
 #include "runtime/formats/reader.h"
 #include "stdlib/numbers/decimal.h"
 #include "stdlib/time/text.h"
@@ -28,8 +29,9 @@ static RtSpelling spelling_of(const SqlType *type) {
     return type_is_numeric(type) ? RT_SPELLING_NUMBER : RT_SPELLING_OTHER;
 }
 
-static IrValue schema_constant(const Lowering *l, FieldList fields, IntList used, RtShape shape,
-                               bool ignores_errors) {
+// `head` has the shape and the flags.
+static IrValue schema_constant(const Lowering *l, FieldList fields, IntList used,
+                               const RtSchema *head) {
     size_t size = sizeof(RtSchema) + sizeof(RtColumn) * (size_t)fields.count;
     size_t capacity = size;
     LIST_EACH (field, fields) {
@@ -39,8 +41,9 @@ static IrValue schema_constant(const Lowering *l, FieldList fields, IntList used
     RtSchema *schema = (RtSchema *)bytes;
     schema->column_count = fields.count;
     schema->cell_count = used.count;
-    schema->shape = shape;
-    schema->ignores_errors = ignores_errors;
+    schema->shape = head->shape;
+    schema->ignores_errors = head->ignores_errors;
+    schema->is_lossless = head->is_lossless;
     for (int i = 0; i < fields.count; i++) {
         const Field *field = &fields.items[i];
         RtColumn *column = &schema->columns[i];
@@ -58,8 +61,19 @@ static IrValue schema_constant(const Lowering *l, FieldList fields, IntList used
     return ir_data(l->ir, bytes, size);
 }
 
+static bool is_lossless(Compiler *c, const FormatUse *use) {
+    bool is_set = false;
+    if (use->format) { // The envelope of a change has none.
+        option_boolean(c, use->options, FORMAT(c, "%s.lossless", use->format->name), &is_set);
+    }
+    return is_set;
+}
+
 IrValue cells_schema(const Lowering *l, const FormatDecoding *decoding, bool ignores_errors) {
-    return schema_constant(l, decoding->use.fields, decoding->used, RT_SHAPE_ROW, ignores_errors);
+    RtSchema head = {.ignores_errors = ignores_errors,
+                     .is_lossless = is_lossless(l->c, &decoding->use),
+                     .shape = RT_SHAPE_ROW};
+    return schema_constant(l, decoding->use.fields, decoding->used, &head);
 }
 
 // The columns of the schema of a composite type.
@@ -78,7 +92,8 @@ static IrValue parts_schema(const Lowering *l, const SqlType *type) {
     FieldList parts = parts_of(l->c, type);
     IntList all = positions_first(l->c, parts.count);
     RtShape shape = type->kind == SQL_ARRAY ? RT_SHAPE_ARRAY : RT_SHAPE_MAP;
-    return schema_constant(l, parts, all, type->kind == SQL_ROW ? RT_SHAPE_ROW : shape, false);
+    return schema_constant(l, parts, all,
+                           &(RtSchema){.shape = type->kind == SQL_ROW ? RT_SHAPE_ROW : shape});
 }
 
 // ---- Conversions
@@ -151,6 +166,25 @@ IrValue cell_convert_text(const Lowering *l, const FormatUse *use, Cell cell, Va
     }
     // A DECIMAL that is too wide is NULL, where the column allows that.
     return type->is_nullable ? ir_is_not_zero(ir, status) : has_value;
+}
+
+// Whether the type holds all that the text spells.
+static IrValue fits_without_loss(const Lowering *l, const SqlType *type, Bytes text) {
+    Ir *ir = l->ir;
+    if (type_is_exact(type)) {
+        int32_t scale = type->kind == SQL_DECIMAL ? type->scale : 0;
+        return IR_CALL(ir, rt_fits_exact, text.data, text.length, ir_i32(type_digits(type) - scale),
+                       ir_i32(scale));
+    }
+    if (type_is_timestamp(type)) {
+        return IR_CALL(ir, rt_fits_timestamp, text.data, text.length, ir_i32(type->precision),
+                       ir_i32(type->kind == SQL_TIMESTAMP_LTZ));
+    }
+    if (type->kind == SQL_TIME) {
+        return IR_CALL(ir, rt_fits_time, text.data, text.length, ir_i32(type->precision));
+    }
+    return type->kind == SQL_DOUBLE ? IR_CALL(ir, rt_fits_double, text.data, text.length)
+                                    : ir_i32(1);
 }
 
 // ---- Cells
@@ -238,6 +272,19 @@ static IrValue reject_cell(const RowCells *row, CellPlace place) {
                    ir_i32(place.index));
 }
 
+static IrValue convert_scalar(const RowCells *row, Cell cell, ValueLocal value) {
+    const Lowering *l = row->l;
+    if (!is_lossless(l->c, row->use)) {
+        return row->convert(l, row->use, cell, value);
+    }
+    IrLocal is_valid = ir_local(l->ir, ir_i32(0));
+    IrValue fits = fits_without_loss(l, value.type, cell.text);
+    IR_IF (l->ir, fits) {
+        ir_set(l->ir, is_valid, row->convert(l, row->use, cell, value));
+    }
+    return ir_get(l->ir, is_valid);
+}
+
 static SqlValue decode_cell(RowCells *row, CellPlace place, const SqlType *type) {
     const Lowering *l = row->l;
     Ir *ir = l->ir;
@@ -252,7 +299,7 @@ static SqlValue decode_cell(RowCells *row, CellPlace place, const SqlType *type)
         } else {
             cell.text.data = ir_load(ir, IR_PTR, place.cells, offset + offsetof(RtCell, data));
             cell.text.length = ir_load(ir, IR_I32, place.cells, offset + offsetof(RtCell, length));
-            ir_set(ir, is_valid, row->convert(l, row->use, cell, value));
+            ir_set(ir, is_valid, convert_scalar(row, cell, value));
         }
     }
     IR_IF (ir, ir_not(ir, ir_get(ir, is_valid))) {

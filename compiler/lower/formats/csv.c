@@ -1,5 +1,6 @@
 // The csv format: its options, and the code that reads and writes its rows.
 #include "runtime/formats/csv/csv.h"
+#include "compiler/catalog/connector.h"
 #include "compiler/lower/composite.h"
 #include "compiler/lower/formats/cells.h"
 #include "compiler/lower/formats/writer.h"
@@ -23,6 +24,7 @@ static const char *const option_keys[] = {
     "csv.header",
     "csv.skip-lines",
     "csv.charset",
+    "csv.lossless",
     NULL,
 };
 
@@ -132,6 +134,7 @@ static bool read_options(Compiler *c, const FormatUse *use, CsvOptions *csv) {
     return read_characters(c, use, csv) && read_charset(c, options, csv) &&
            option_choice(c, options, "csv.header", headers, &csv->header) &&
            option_integer(c, options, "csv.skip-lines", 0, INT32_MAX, &csv->skipped_line_count) &&
+           option_boolean(c, options, "csv.lossless", &(bool){false}) &&
            option_boolean(c, options, "csv.allow-comments", &csv->allows_comments) &&
            option_boolean(c, options, "csv.ignore-parse-errors", &csv->ignores_errors) &&
            option_boolean(c, options, "csv.write-bigdecimal-in-scientific-notation",
@@ -157,6 +160,12 @@ static const RtCsvDialect *make_dialect(Compiler *c, const CsvOptions *csv) {
         memcpy(dialect->null_literal, csv->null_literal, literal_length);
     }
     return dialect;
+}
+
+const RtCsvDialect *connector_csv_dialect(Compiler *c, Span use, OptionList options) {
+    CsvOptions csv;
+    FormatUse format_use = {&format_csv, use, options, .prefix = ""};
+    return read_options(c, &format_use, &csv) ? make_dialect(c, &csv) : NULL;
 }
 
 static IrValue dialect_constant(const Lowering *l, const CsvOptions *csv) {

@@ -4,6 +4,7 @@
 #include "runtime/formats/json/json.h"
 
 static const char missing_key[] = "json.fail-on-missing-field";
+static const char lossless_key[] = "json.lossless";
 // It chooses between two parsers of Flink's that give the same rows.
 static const char parser_key[] = "json.decode.json-parser.enabled";
 
@@ -67,6 +68,7 @@ bool json_check(Compiler *c, const FormatUse *use) {
 static bool check(Compiler *c, const FormatUse *use, bool is_writing) {
     bool fails_on_missing_field = false;
     if (!json_check(c, use) || !option_boolean(c, use->options, parser_key, &(bool){false}) ||
+        !option_boolean(c, use->options, lossless_key, &(bool){false}) ||
         !option_boolean(c, use->options, missing_key, &fails_on_missing_field)) {
         return false;
     }
@@ -131,7 +133,8 @@ static Bytes encode(const Lowering *l, const FormatUse *use, const Row *row, boo
 
 const Format format_json = {
     .name = "json",
-    .option_keys = (const char *const[]){JSON_OPTION_KEYS("json"), missing_key, parser_key, NULL},
+    .option_keys = (const char *const[]){JSON_OPTION_KEYS("json"), missing_key, lossless_key,
+                                         parser_key, NULL},
     .reads = CHANGES_INSERT,
     .writes = CHANGES_INSERT,
     .check = check,

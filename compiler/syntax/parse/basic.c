@@ -51,6 +51,16 @@ AstPath parse_path(Parser *p) {
     return path;
 }
 
+AstPath parse_table_path(Parser *p) {
+    if (p->token->kind != TOKEN_STRING) {
+        return parse_path(p);
+    }
+    AstPath path = {.span = p->token->span, .file = ARENA_NEW(p->arena, AstFile)};
+    LIST_PUSH(p->arena, &path.parts, (AstName){parse_string(p), path.span});
+    *path.file = (AstFile){parse_hints(p), .arena = p->arena};
+    return path;
+}
+
 AstName parse_optional_alias(Parser *p) {
     if (parser_accept(p, "AS")) {
         return parse_name(p);

@@ -32,8 +32,8 @@ static AstFrom *parse_wrapped_function(Parser *p) {
 
 static AstFrom *parse_table_or_function(Parser *p) {
     const Token *start = p->token;
-    AstPath path = parser_at_call(p) ? parse_function_path(p) : parse_path(p);
-    if (parser_at(p, "(")) {
+    AstPath path = parser_at_call(p) ? parse_function_path(p) : parse_table_path(p);
+    if (!path.file && parser_at(p, "(")) {
         return parse_function(p, start, path);
     }
     AstFrom *from = new_from(p, AST_FROM_TABLE);

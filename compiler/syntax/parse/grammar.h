@@ -9,6 +9,7 @@ AstName parse_any_name(Parser *p);      // A reserved word too.
 AstName parse_upper_word(Parser *p);    // Any word, reserved or not, in upper case.
 AstNameList parse_name_list(Parser *p); // (a, b)
 AstPath parse_path(Parser *p);
+AstPath parse_table_path(Parser *p); // Or 'a file', with its hints.
 AstName parse_optional_alias(Parser *p);
 const char *parse_string(Parser *p);
 // For text that will be a C string, which a NUL would cut short.

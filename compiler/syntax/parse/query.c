@@ -144,7 +144,7 @@ const AstQuery *parse_table_query(Parser *p) {
     const Token *start = p->token;
     AstQuery *query = new_query(p, AST_QUERY_TABLE);
     parser_expect(p, "TABLE");
-    query->table = parse_path(p);
+    query->table = parse_table_path(p);
     query->span = parser_span(p, start);
     return query;
 }

@@ -44,7 +44,9 @@ static void parse_pattern(Parser *p, AstShow *show) {
 
 static void parse_show_parts(Parser *p, AstShow *show, unsigned parts) {
     bool has_scope = (parts & TAKES_SCOPE) && (parser_accept(p, "FROM") || parser_accept(p, "IN"));
-    if (has_scope || (parts & TAKES_PATH)) {
+    if (show->kind == AST_SHOW_COLUMNS || show->kind == AST_SHOW_CREATE_TABLE) {
+        show->path = parse_table_path(p);
+    } else if (has_scope || (parts & TAKES_PATH)) {
         show->path =
             show->kind == AST_SHOW_CREATE_FUNCTION ? parse_function_path(p) : parse_path(p);
     }
@@ -87,6 +89,8 @@ void parse_describe(Parser *p, AstStatement *statement) {
         parser_error(p, parser_span(p, start), "DESCRIBE %s is not supported", start[1].word);
     }
     statement->describe.is_extended = parser_accept(p, "EXTENDED");
-    statement->describe.path =
-        statement->describe.object == AST_FUNCTION ? parse_function_path(p) : parse_path(p);
+    AstObjectKind object = statement->describe.object;
+    statement->describe.path = object == AST_FUNCTION ? parse_function_path(p)
+                               : object == AST_TABLE  ? parse_table_path(p)
+                                                      : parse_path(p);
 }

@@ -147,7 +147,7 @@ static AstLikeOption parse_like_option(Parser *p) {
 }
 
 static void parse_like(Parser *p, AstCreate *create) {
-    create->like = parse_path(p);
+    create->like = parse_table_path(p);
     if (parser_accept(p, "(")) {
         while (!p->has_failed && !parser_accept(p, ")")) {
             LIST_PUSH(p->arena, &create->like_options, parse_like_option(p));

@@ -145,6 +145,42 @@ static bool is_in_declared_order(const RtSchema *schema, const RtCsvTitles *titl
     return true;
 }
 
+static StdBytes trimmed_title(const RtCsvFirstRecord *first, int32_t field) {
+    StdBytes title = rt_csv_field_text(&first->reader->context->arena, first->dialect,
+                                       first->cursor.data, &first->fields.items[field]);
+    return std_bytes_trim(title.data, title.length);
+}
+
+// A title that is blank or repeated cannot name a column, and so goes by its position.
+static bool goes_by_position(const RtCsvFirstRecord *first, int32_t field) {
+    StdBytes title = trimmed_title(first, field);
+    bool is_unusable = title.length == 0;
+    for (int32_t i = 0; i < first->fields.count && !is_unusable; i++) {
+        is_unusable = i != field && is_same(title, trimmed_title(first, i));
+    }
+    return is_unusable && field < first->reader->schema->column_count;
+}
+
+// Another file's header may have a field that would be dropped, or read into the wrong column.
+static void refuse_stray_title(const RtCsvFirstRecord *first, const RtCsvTitles *titles) {
+    const RtReader *reader = first->reader;
+    bool *is_column = ARENA_ARRAY(&reader->context->arena, bool, titles->count);
+    for (int32_t i = 0; i < reader->schema->column_count; i++) {
+        if (titles->field_of_column[i] != NO_FIELD) {
+            is_column[titles->field_of_column[i]] = true;
+        }
+    }
+    for (int32_t field = 0; field < titles->count; field++) {
+        if (!is_column[field] && !goes_by_position(first, field)) {
+            StdBytes title = trimmed_title(first, field);
+            rt_reader_fail(reader, first->place,
+                           "the header has '%s', which is no column of the table; name the "
+                           "columns as the header does, or set 'csv.lossless' = 'false'",
+                           rt_reader_excerpt(reader, title.data, title.length));
+        }
+    }
+}
+
 bool rt_csv_is_header(const RtCsvFirstRecord *first, RtCsvTitles *titles) {
     const RtReader *reader = first->reader;
     const RtSchema *schema = reader->schema;
@@ -152,10 +188,13 @@ bool rt_csv_is_header(const RtCsvFirstRecord *first, RtCsvTitles *titles) {
         return false;
     }
     int32_t named_count = match_record(first, first->fields, titles);
+    bool is_declared = first->dialect->header == RT_CSV_HEADER_PRESENT;
+    if (schema->is_lossless && (is_declared || named_count == schema->column_count)) {
+        refuse_stray_title(first, titles);
+    }
     if (named_count == schema->column_count) {
         return true;
     }
-    bool is_declared = first->dialect->header == RT_CSV_HEADER_PRESENT;
     // One word may well be a value, but several column names in a record are no accident.
     bool is_wary = schema->column_count > 1 && (is_declared || !schema->ignores_errors);
     if (is_wary) {

@@ -2,6 +2,7 @@
 // function, compiled twice with different primitives.
 #include "runtime/formats/json/object.h"
 
+#include "runtime/formats/advice.h"
 #include "stdlib/strings/block.h"
 
 // For the functions that take the primitives, whose calls must become direct.
@@ -34,6 +35,26 @@ const char *rt_json_missing_column(RtJsonObjects *objects) {
         }
     }
     return NULL;
+}
+
+const RtJsonMember *rt_json_stray_member(const RtJsonObjects *objects) {
+    for (int32_t i = 0; i < objects->member_count; i++) {
+        if (objects->members.items[i].column < 0) {
+            return &objects->members.items[i];
+        }
+    }
+    return NULL;
+}
+
+void rt_json_refuse_member(const RtReader *reader, RtExtent record, const RtJsonMember *member) {
+    StdJsonSyntax syntax = {.context = reader->context};
+    RtCell key = {0};
+    const char *quote = memchr(member->prefix, '"', (size_t)member->prefix_length);
+    const char *value = rt_json_read_key(&syntax, quote, &key);
+    int32_t length = (int32_t)(std_json_skip_value(&syntax, value) - value);
+    rt_reader_refuse(reader, record, "key '%s' has no column, so its value %s would be lost%s",
+                     rt_reader_excerpt(reader, key.data, key.length),
+                     rt_reader_excerpt(reader, value, length), RT_ADVICE_ON_INFERENCE);
 }
 
 enum { SHORT_PREFIX_LENGTH = 32 }; // At most.

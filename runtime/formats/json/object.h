@@ -61,6 +61,10 @@ const bool *rt_json_present_columns(RtJsonObjects *objects);
 // The name of a column whose key the last object lacked, or NULL.
 const char *rt_json_missing_column(RtJsonObjects *objects);
 
+// A member of the last object that no column takes, or NULL.
+const RtJsonMember *rt_json_stray_member(const RtJsonObjects *objects);
+void rt_json_refuse_member(const RtReader *reader, RtExtent record, const RtJsonMember *member);
+
 // Whether the line ends here, with LF or CRLF.
 static inline bool rt_json_ends_line(const char *position) {
     return STD_LIKELY(position[0] == '\n') || (position[0] == '\r' && position[1] == '\n');

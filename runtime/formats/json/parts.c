@@ -42,6 +42,12 @@ static bool split_row(RtReader *reader, int32_t row, const RtCell *cell, RtParts
     if (missing) {
         rt_reader_refuse(reader, rt_reader_extent(reader, row), RT_JSON_MISSING_FIELD, missing);
     }
+    const RtJsonMember *stray = reader->schema->is_lossless ? rt_json_stray_member(objects) : NULL;
+    if (stray && reader->ignores_errors) {
+        rt_reader_count_changed(reader, row);
+    } else if (stray) {
+        rt_json_refuse_member(reader, rt_reader_extent(reader, row), stray);
+    }
     return true;
 }
 

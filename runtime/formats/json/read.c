@@ -18,6 +18,14 @@ typedef struct JsonReader {
     int32_t poor_run_count; // Of the latest runs, in which reading the lines together did not pay.
 } JsonReader;
 
+// A query that leaves columns out would not have shown a further one either.
+static const RtJsonMember *lost_member(const JsonReader *reader) {
+    const RtSchema *schema = reader->base.schema;
+    return schema->is_lossless && schema->cell_count == schema->column_count
+               ? rt_json_stray_member(&reader->objects)
+               : NULL;
+}
+
 static int32_t place_of(const JsonReader *reader, const char *position) {
     return reader->text_place + (int32_t)(position - reader->text);
 }
@@ -92,6 +100,9 @@ static const char *read_record(JsonReader *reader, RtCell *cells, bool *is_row) 
     if (missing) {
         return std_json_problem(syntax, NULL, missing);
     }
+    if (position && lost_member(reader)) {
+        return std_json_problem(syntax, NULL, NULL);
+    }
     *is_row = true;
     return position ? finish_object(reader, position, is_in_array) : NULL;
 }
@@ -100,13 +111,15 @@ static const char *end_of_line(const JsonReader *reader) {
     return memchr(reader->position, '\n', (size_t)(reader->end - reader->position));
 }
 
-// A problem without a position is the name of a missing column.
+// A problem without a position is the name of a missing column, or NULL for a lost member.
 static void refuse_record(const JsonReader *reader) {
     const RtReader *base = &reader->base;
     const StdJsonSyntax *syntax = &reader->objects.syntax;
     const char *position = syntax->problem_position;
     RtExtent record = {place_of(reader, reader->position)};
-    if (!position) {
+    if (!syntax->problem) {
+        rt_json_refuse_member(base, record, lost_member(reader));
+    } else if (!position) {
         rt_reader_refuse(base, record, RT_JSON_MISSING_FIELD, syntax->problem);
     } else if (*std_json_skip_space(position) == '\n' && base->chunk->messages) {
         rt_reader_refuse(base, record,
@@ -126,8 +139,9 @@ static void refuse_record(const JsonReader *reader) {
 static const char *read_plain_object(JsonReader *reader, const char *text, RtCell *cells) {
     RtJsonObjects *objects = &reader->objects;
     const char *end = *text == '{' ? objects->read(objects, text + 1, cells) : NULL;
-    return end && reader->base.fails_on_missing_field && rt_json_missing_column(objects) ? NULL
-                                                                                         : end;
+    bool lacks_field =
+        end && reader->base.fails_on_missing_field && rt_json_missing_column(objects);
+    return lacks_field || (end && lost_member(reader)) ? NULL : end;
 }
 
 // Whether the line holds one good object and nothing else.

@@ -1,0 +1,107 @@
+#include "compiler/binder/files.h"
+
+#include "compiler/base/spelling.h"
+#include "compiler/binder/options.h"
+#include "compiler/infer/infer.h"
+#include "compiler/infer/location.h"
+#include "stdlib/scanner.h"
+
+// The uses of a path in one statement share a scan, so that a pipe can be joined with itself.
+static const InferredTable *find_shared(const Compiler *c, const char *path) {
+    LIST_EACH (inferred, c->inferred) {
+        if (!(*inferred)->has_options && strcmp((*inferred)->path, path) == 0) {
+            return *inferred;
+        }
+    }
+    return NULL;
+}
+
+static const InferredTable *infer_file(Compiler *c, AstPath written) {
+    const char *path = ast_last_name(written);
+    const Table plain = {0};
+    const Table *hinted = table_with_hints(c, &plain, written.file->hints);
+    if (!hinted) {
+        return NULL;
+    }
+    OptionList options = hinted->options;
+    const InferredTable *shared = options.count == 0 ? find_shared(c, path) : NULL;
+    return shared ? shared : infer_table(c, written.file->arena, written.span, path, options);
+}
+
+const CatalogEntry *bind_file(Compiler *c, AstPath written) {
+    AstFile *file = written.file;
+    if (!file->table && !(file->table = infer_file(c, written))) {
+        return NULL;
+    }
+    if (!files_include(c, file->table->entry.table)) {
+        LIST_PUSH(file->arena, &c->inferred, file->table);
+        LIST_EACH (warning, file->table->warnings) {
+            diag_warning(c, written.span, "%s", *warning);
+        }
+    }
+    return &file->table->entry;
+}
+
+void files_forget(Compiler *c) {
+    memset(&c->inferred, 0, sizeof c->inferred);
+}
+
+void files_suggest_path(Compiler *c, AstPath written) {
+    const char *path = spelling_joined(c, ast_name_texts(c, written.parts), ".");
+    if (location_format(path)) {
+        diag_hint(c, "to read a file, put its path in single quotes: '%s'", path);
+    }
+}
+
+bool files_include(const Compiler *c, const Table *table) {
+    LIST_EACH (inferred, c->inferred) {
+        if ((*inferred)->entry.table == table) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *files_live_pipe(const Compiler *c) {
+    LIST_EACH (inferred, c->inferred) {
+        if ((*inferred)->is_live) {
+            return (*inferred)->path;
+        }
+    }
+    return NULL;
+}
+
+static bool continues_name(char byte) {
+    return std_is_letter(byte) || std_is_digit(byte) || byte == '_';
+}
+
+static bool mentions(const Compiler *c, Span span, const char *name) {
+    int32_t length = (int32_t)strlen(name);
+    for (int32_t i = span.start; i + length <= span.end; i++) {
+        if (memcmp(c->text + i, name, (size_t)length) == 0 &&
+            !continues_name(c->text[i + length]) && (i == 0 || !continues_name(c->text[i - 1]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool explain_column_in(Compiler *c, Span span) {
+    LIST_EACH (inferred, c->inferred) {
+        LIST_EACH (column, (*inferred)->entry.table->columns) {
+            if (column->comment && mentions(c, span, column->name)) {
+                c->error.message = FORMAT(c, "%s; column '%s' of '%s' is %s", c->error.message,
+                                          column->name, (*inferred)->path, column->comment);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+void files_explain_error(Compiler *c, Span statement) {
+    if (c->error.message && strstr(c->error.message, "STRING") &&
+        !explain_column_in(c, c->error.span)) {
+        explain_column_in(c, statement);
+    }
+}
