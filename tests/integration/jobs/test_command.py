@@ -1,6 +1,7 @@
 """The command line: where a script comes from, flags, exit statuses and compiled jobs."""
 
 import os
+import random
 import re
 
 import pytest
@@ -35,6 +36,17 @@ def test_script_may_start_with_a_comment_a_bom_and_crlf(stc, script):
 @pytest.mark.parametrize("backend", ["auto", "tcc", "llvm"])
 def test_flags_stand_anywhere_in_either_form(stc, script, backend):
     assert_answers(stc("--format=csv", "run", f"--backend={backend}", script, "--threads", "2"))
+
+
+def test_any_order_and_spelling_of_flags_gives_the_same(stc, script):
+    generator = random.Random(1)
+    flags = [("--format", "csv"), ("--backend", "tcc"), ("--threads", "2"), ("--forbid-c",)]
+    for _ in range(30):
+        groups = [["run"], generator.choice([[script], ["-e", QUERY]])]
+        for flag in flags:
+            spelling = generator.choice([flag, ["=".join(flag)]])
+            groups.insert(generator.randint(0, len(groups)), spelling)
+        assert_answers(stc(*(word for group in groups for word in group)))
 
 
 def test_double_dash_ends_the_flags(stc, tmp_path):

@@ -11,6 +11,8 @@ from datetime import UTC, datetime
 
 import pytest
 
+from served_job import CLICKS, COUNTS, serving
+
 pytestmark = pytest.mark.skipif(
     "ASAN_OPTIONS" in os.environ, reason="AddressSanitizer has no static form"
 )
@@ -75,6 +77,13 @@ def test_localhost_with_and_without_a_hosts_file(bare, run, tmp_path):
             (tmp_path / "etc").mkdir(exist_ok=True)
             (tmp_path / "etc/hosts").write_text("127.0.0.1 feed\n")
             (tmp_path / "etc/nsswitch.conf").write_text("hosts: myhostname [UNAVAIL=return]\n")
+
+
+def test_http(bare):
+    with serving(*bare(CLICKS + COUNTS), address="localhost:0") as job:
+        job.feed("home,1\n")
+        assert [job.request(path).status for path in ("/", "/metrics", "/healthz")] == [200] * 3
+        assert job.finish().endswith("+I,home,1970-01-01 00:00:10.000,1\n")
 
 
 def test_checkpoints(bare, run, tmp_path):

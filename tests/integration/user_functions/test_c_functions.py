@@ -225,7 +225,9 @@ def test_errors_of_a_library(sql, stc, library, tmp_path):
     assert "a file named *.c, or a shared library" in sql(from_file("f.cpp"), status=1).stderr
     assert "limit of 256 MB" in sql(from_file("large.so"), status=1).stderr
     static = ["compile", "-e", from_file("f.so") + "SELECT f(1)", "-o", "job", "--static"]
-    assert "cannot be linked statically" in stc(*static, status=1).stderr
+    assert (
+        "statically: function 'f' is in the shared library 'f.so'" in stc(*static, status=1).stderr
+    )
 
 
 # ---- Files and libraries

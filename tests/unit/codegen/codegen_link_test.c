@@ -1,6 +1,7 @@
 // Links executables and runs them. The module brings its own `main`, so no job is needed.
 #include "codegen/build_config.h"
 #include "codegen/codegen.h"
+#include "codegen/link/link.h"
 
 #include <spawn.h>
 #include <stdlib.h>
@@ -83,10 +84,20 @@ static void errors_name_their_cause(void **state) {
     setenv("PATH", path, true);
 }
 
+static void a_missing_client_names_its_package(void **state) {
+    Fixture *f = *state;
+    static const Plugin absent = {"sqlite", "libabsent.so.9", "libabsent9"};
+    PluginList plugins = {0};
+    LIST_PUSH(&f->arena, &plugins, &absent);
+    assert_false(link_executable(&f->arena, NULL, 0, plugins, &(CodegenTarget){"job"}, &f->error));
+    assert_non_null(strstr(f->error, "apt install libabsent9"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(any_path_stays_a_path, set_up, tear_down),
         cmocka_unit_test_setup_teardown(links_statically_for_a_named_cpu, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_missing_client_names_its_package, set_up, tear_down),
         cmocka_unit_test_setup_teardown(errors_name_their_cause, set_up, tear_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
