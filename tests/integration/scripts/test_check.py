@@ -318,6 +318,18 @@ def test_nothing_is_connected_to_or_written(stc, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_a_file_in_from_is_sampled_but_a_pipe_is_left_unread(run, stc_path, tmp_path):
+    (tmp_path / "t.csv").write_text("k,n\na,1\n")
+    piped = "CREATE VIEW v AS SELECT n FROM '-'; SELECT n FROM v;"
+    command = ("sh", "-c", '"$0" check -e "$1"; echo $?; cat', stc_path)
+    done = run(*command, piped, stdin="n\n1\n")
+    assert done.stdout == "0\nn\n1\n"
+    assert done.stderr.startswith("<sql>:1:32: warning: '-' is a pipe")
+    done = run(*command, piped + "SELECT DISTINCT k FROM 't.csv'; SELECT x FROM 't.csv'")
+    assert (done.stdout, done.stderr.count("warning:")) == ("1\n", 1)
+    assert "error: unknown column 'x'" in done.stderr
+
+
 def test_a_library_is_read_but_not_loaded(stc, run, tmp_path):
     (tmp_path / "f.c").write_text("""#include <stdio.h>
         __attribute__((constructor)) static void mark(void) { fclose(fopen("loaded", "w")); }
