@@ -119,6 +119,38 @@ bool stc_run_until_signal(StcSession *session, StcBackend backend);
 // keep of it. The text lasts until the next stc_compile.
 const char *stc_inspect_checkpoint(StcSession *session, const char *folder);
 
+// ---- Testing. docs/testing.md defines a test file.
+
+typedef enum {
+    STC_TEST_PASSED,
+    STC_TEST_UPDATED, // Its expected rows were rewritten.
+    STC_TEST_FAILED,
+    STC_TEST_BROKEN, // It could not run, for an error in the test or in the job's SQL.
+} StcTestOutcome;
+
+// The texts are safe to print, and last for the call of the handler.
+typedef struct StcTestResult {
+    StcTestOutcome outcome;
+    const char *file;
+    int line;
+    const char *name;   // Of the case; empty when the whole file is broken.
+    const char *report; // What differs or is wrong, without a final line break.
+    double seconds;
+} StcTestResult;
+
+typedef struct StcTests {
+    const char *const *paths; // Each is a test file, a folder or a job.
+    int path_count;
+    StcBackend backend;
+    bool updates; // Expected rows that differ are rewritten.
+    void (*handler)(void *user_data, const StcTestResult *result);
+    void *user_data;
+} StcTests;
+
+// Runs each case, and tells the handler of it. A case that fails is no failure of the call, but a
+// path that leads to no test is. The session's script and job flags play no part.
+bool stc_test(StcSession *session, const StcTests *tests);
+
 // ---- Measuring
 
 typedef struct StcTrial {

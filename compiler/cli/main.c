@@ -2,6 +2,7 @@
 #include "compiler/cli/bench.h"
 #include "compiler/cli/check.h"
 #include "compiler/cli/help.h"
+#include "compiler/cli/test.h"
 #include "runtime/job/process.h"
 #include "stdlib/display.h"
 #include "stdlib/failure.h"
@@ -123,7 +124,7 @@ static bool perform(StcSession *session, const Arguments *arguments) {
     case COMMAND_CHECKPOINT:
         return ((!arguments->path && !arguments->sql) || compile_script(session, arguments)) &&
                print_answer(session, stc_inspect_checkpoint(session, arguments->folder));
-    case COMMAND_TEST: return report("error: 'stc test' is not supported");
+    case COMMAND_TEST: return test_run(session, arguments);
     case COMMAND_HELP: help_print(stdout, arguments->topic); return flush_output();
     case COMMAND_VERSION: return print("stc " STC_VERSION "\n");
     }

@@ -11,7 +11,19 @@ PAGES = [ROOT / "README.md", *MANUAL, *sorted((ROOT / "tests").glob("*/README.md
 FOLDERS = "cmake|codegen|compiler|docs|examples|runtime|stdlib|tests|tools"
 
 # Each may include those before it.
-PASSES = ["base", "syntax", "catalog", "infer", "plan", "binder", "optimizer", "lower", "api", "cli"]
+PASSES = [
+    "base",
+    "syntax",
+    "catalog",
+    "infer",
+    "plan",
+    "binder",
+    "optimizer",
+    "lower",
+    "api",
+    "testing",
+    "cli",
+]
 LAYERS = ["stdlib", "runtime", "codegen", *(f"compiler/{folder}" for folder in PASSES)]
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
