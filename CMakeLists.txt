@@ -37,7 +37,7 @@ endfunction()
 stc_layer(stdlib USES ${STC_ARCHIVES} m Threads::Threads ${CMAKE_DL_LIBS})
 stc_layer(runtime EXCLUDE "(job/main\\.c|plugins/.*)" USES stc_stdlib)
 stc_layer(codegen EXCLUDE "llvm/plugin/[^/]*" USES stc_runtime)
-stc_layer(compiler EXCLUDE "cli/[^/]*" USES stc_codegen)
+stc_layer(compiler EXCLUDE "cli/.*" USES stc_codegen)
 
 include(cmake/codegen.cmake)
 include(cmake/functions.cmake)
@@ -48,7 +48,7 @@ include(cmake/library.cmake)
 
 stc_glob(cli_sources compiler/cli/*.c)
 add_executable(stc ${cli_sources})
-target_link_libraries(stc PRIVATE stc_library stc_stdlib)
+target_link_libraries(stc PRIVATE stc_library ${STC_EDITOR_ARCHIVES} stc_stdlib)
 target_compile_definitions(stc PRIVATE STC_VERSION="${PROJECT_VERSION}")
 
 include(cmake/install.cmake)

@@ -10,6 +10,13 @@ foreach(name xxhash pcre2-8 utf8proc z zstd bz2 lzma md jansson event)
     list(APPEND STC_ARCHIVES ${STC_ARCHIVE_${name}})
 endforeach()
 
+# The shell's line editor, and what that needs.
+set(STC_EDITOR_ARCHIVES)
+foreach(name edit tinfo bsd)
+    find_library(STC_ARCHIVE_${name} lib${name}.a REQUIRED)
+    list(APPEND STC_EDITOR_ARCHIVES ${STC_ARCHIVE_${name}})
+endforeach()
+
 find_library(STC_TCC_ARCHIVE libtcc.a REQUIRED)
 
 find_program(STC_LLVM_CONFIG llvm-config-19 REQUIRED)

@@ -695,6 +695,73 @@ StcJob *stc_iterator_job(StcIterator *iterator);
 // false if the job failed.
 bool stc_iterator_close(StcIterator *iterator);
 
+// ==== Consoles: what a program needs to take SQL as it is typed. docs/shell.md shows one at work.
+
+// Where a statement is, in bytes: from its first token up to and with its semicolon.
+typedef struct StcStatementPlace {
+    size_t start;
+    size_t end;
+    bool is_complete;     // Otherwise it runs to the end of the text.
+    char unclosed;        // The ', `, $ or * that opens a quote or comment with no end; or 0.
+    bool changes_catalog; // Or the settings.
+} StcStatementPlace;
+
+// Gives the handler each statement, until that returns false. The SQL need not be valid. A
+// statement set is one statement.
+typedef bool StcStatementHandler(void *user_data, const StcStatementPlace *place);
+bool stc_split_sql(StcEnvironment *env, const char *sql, StcStatementHandler *handler,
+                   void *user_data);
+
+// Overwrites with asterisks the values of options and settings that hold a password.
+bool stc_hide_secrets(StcEnvironment *env, char *sql);
+
+// Gives the handler, in order, each text that could replace the bytes from `start` up to `cursor`:
+// keywords, names from the catalog, functions, keys of settings, and paths. `commands` are further
+// words that can start a statement, and end with NULL.
+typedef void StcCompletionHandler(void *user_data, size_t start, const char *const *texts,
+                                  int count);
+bool stc_complete_sql(StcEnvironment *env, const char *sql, size_t cursor,
+                      const char *const *commands, StcCompletionHandler *handler, void *user_data);
+
+// ---- Scripts: statements of any kind, compiled and not yet run
+
+typedef struct StcScript StcScript;
+
+// Its DDL and SET take effect now. `name` stands for it in messages.
+StcScript *stc_prepare_sql(StcEnvironment *env, const char *name, const char *sql);
+
+// Whether anything is left to run.
+bool stc_script_has_job(const StcScript *script);
+
+typedef struct StcResultColumn {
+    const char *name;
+    bool is_numeric;
+} StcResultColumn;
+
+// A query's result, and how the settings want it shown.
+typedef struct StcResult {
+    const StcResultColumn *columns;
+    int column_count;
+    bool is_streaming;    // Otherwise it only inserts, and does so at its end.
+    bool wants_changelog; // Otherwise the table that the changes add up to.
+    bool reads_input;     // The job reads standard input.
+    int max_column_width; // These two are 0 unless set.
+    int max_rows;
+} StcResult;
+
+// Takes the results that a job would print as a table, unless the result mode is 'tableau'. The
+// job's threads call it in order, one at a time. A function that returns false is out of memory.
+typedef struct StcViewer {
+    bool (*begin)(void *user_data, const StcResult *result); // The result lasts until `end`.
+    // A cell is its value's CAST AS STRING, and has no data if that is NULL.
+    bool (*add)(void *user_data, StcRowKind kind, const StcString *cells);
+    void (*end)(void *user_data, bool is_whole);
+    void *user_data;
+} StcViewer;
+
+// The viewer, which is copied, may be NULL.
+StcJob *stc_script_start(StcScript *script, const StcViewer *viewer);
+
 #ifdef __cplusplus
 }
 #endif

@@ -16,6 +16,8 @@ static const char *const honoured_keys[] = {
     "execution.runtime-mode",
     "parallelism.default",
     "pipeline.max-parallelism",
+    "sql-client.execution.max-table-result.rows",
+    "sql-client.execution.result-mode",
     "stc.infer.sample-size",
     "stc.optimizer.all-code",
     "stc.optimizer.disabled-rules",
@@ -102,9 +104,14 @@ static const char *const tuning_keys[] = {
 };
 // clang-format on
 
+NameList setting_honoured_keys(Compiler *c) {
+    NameList keys = {0};
+    option_keys_add(c, &keys, honoured_keys);
+    return keys;
+}
+
 static void warn_unless_known(Compiler *c, Option option) {
-    NameList known = {0};
-    option_keys_add(c, &known, honoured_keys);
+    NameList known = setting_honoured_keys(c);
     for (const Option *fixed = fixed_settings; fixed->key; fixed++) {
         LIST_PUSH(c->arena, &known, fixed->key);
     }

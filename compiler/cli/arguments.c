@@ -263,7 +263,10 @@ static bool apply_flag(Parser *p, const Flag *flag, const char *value) {
     case FLAG_EMIT: arguments->emit = (StcEmit)choice; break;
     case FLAG_REPEAT: return set_repeat(p, value);
     case FLAG_WRITE: arguments->writes = true; break;
-    case FLAG_FORBID_C: stc_forbid_c(p->session); break;
+    case FLAG_FORBID_C:
+        stc_forbid_c(p->session);
+        p->arguments->forbids_c = true;
+        break;
     case FLAG_HELP: arguments->command = COMMAND_HELP; break;
     case FLAG_VERSION: arguments->command = COMMAND_VERSION; break;
     case FLAG_JOB:

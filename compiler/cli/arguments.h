@@ -24,6 +24,7 @@ typedef struct Arguments {
     const char *junit_path; // Of test's --junit, or NULL.
     bool updates;           // Whether test rewrites the expected rows.
     const char *folder;     // Of checkpoints, to inspect.
+    bool forbids_c;
     StcBackend backend;
     StcEmit emit;
     StcTarget target;

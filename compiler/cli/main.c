@@ -2,6 +2,7 @@
 #include "compiler/cli/bench.h"
 #include "compiler/cli/check.h"
 #include "compiler/cli/help.h"
+#include "compiler/cli/shell/shell.h"
 #include "compiler/cli/test.h"
 #include "runtime/job/process.h"
 #include "stdlib/display.h"
@@ -109,7 +110,7 @@ static bool print_answer(const StcSession *session, const char *text) {
 
 static bool perform(StcSession *session, const Arguments *arguments) {
     switch (arguments->command) {
-    case COMMAND_SHELL: return report("error: the shell is not supported");
+    case COMMAND_SHELL: return shell_run(arguments);
     case COMMAND_RUN:
         return compile_script(session, arguments) &&
                reported(session, stc_run_until_signal(session, arguments->backend));

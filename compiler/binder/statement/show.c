@@ -174,7 +174,7 @@ static Plan *show_entries(Compiler *c, Span span, const AstShow *show, bool only
 }
 
 // The table of built-ins lacks the aggregates, but Flink's names have them.
-static NameList with_builtin_names(Compiler *c, NameList user_names) {
+NameList callable_names(Compiler *c, NameList user_names) {
     NameList names = builtin_names(c);
     NameIndex listed = name_index_of(c->arena, names);
     NameList others = {0};
@@ -196,7 +196,7 @@ static Plan *show_functions(Compiler *c, Span span, const AstShow *show) {
     }
     NameList names = catalog_function_names(c, database);
     return show_names(c, span, show, "function name",
-                      show->kind == AST_SHOW_FUNCTIONS ? with_builtin_names(c, names) : names);
+                      show->kind == AST_SHOW_FUNCTIONS ? callable_names(c, names) : names);
 }
 
 static Plan *show_create_function(Compiler *c, Span span, const AstShow *show) {

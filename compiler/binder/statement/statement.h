@@ -16,6 +16,9 @@ Plan *bind_show(Compiler *c, Span span, const AstShow *show);
 Plan *bind_describe(Compiler *c, Span span, AstObjectKind object, AstPath path, bool is_extended);
 Plan *bind_show_settings(Compiler *c, Span span);
 
+// The names of the built-in functions and aggregates, and these, sorted.
+NameList callable_names(Compiler *c, NameList user_names);
+
 // The table that CREATE TABLE declares, leaving the catalog as it is. `rows` is its query's plan,
 // or NULL if it has none.
 const Table *bind_table_definition(Compiler *c, const AstCreate *create, const Plan *rows);

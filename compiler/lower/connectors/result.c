@@ -65,6 +65,21 @@ static int width_of_type(const SqlType *type, int max_width) {
     UNREACHABLE();
 }
 
+static void declare_viewer_settings(const Declaration *d) {
+    static const char *const keys[][2] = {
+        {RT_RESULT_MODE, RT_RESULT_MODE},
+        {RT_RESULT_MAX_ROWS, RT_RESULT_MAX_ROWS},
+        {RT_RESULT_SET_WIDTH, "sql-client.display.max-column-width"},
+        {RT_RESULT_SET_WIDTH, RT_RESULT_SET_WIDTH},
+    };
+    for (int i = 0; i < STD_COUNT(keys); i++) {
+        const Option *option = option_find(d->c->settings->entries, keys[i][1]);
+        if (option) {
+            connector_add_property(d, keys[i][0], option->value);
+        }
+    }
+}
+
 static void declare_sink(const Declaration *d, const Plan *sink) {
     const SinkBinding *binding = sink->sink.binding;
     const char *fitted_style = binding->is_description ? RT_STYLE_DESCRIPTION : RT_STYLE_BATCH;
@@ -79,7 +94,9 @@ static void declare_sink(const Declaration *d, const Plan *sink) {
         int width = width_of_type(column->type, (int)max_width);
         connector_add_property(d, RT_RESULT_COLUMN, column->name);
         connector_add_number(d, RT_RESULT_WIDTH, MAX(width, (int)strlen("<NULL>")));
+        connector_add_number(d, RT_RESULT_NUMERIC, type_is_numeric(column->type));
     }
+    declare_viewer_settings(d);
 }
 
 static Bytes lower_object(const Lowering *l, FieldList columns, const Row *row) {

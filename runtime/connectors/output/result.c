@@ -11,6 +11,8 @@ typedef struct Result {
     bool shows_row_kind;
     RtTableau *tableau;  // RT_RESULT_TABLE.
     int kind_key_prefix; // RT_RESULT_JSON: the underscores that keep "op" apart from the columns.
+    RtViewer *viewer;    // If there is one, it takes the place of the tableau.
+    bool is_finished;
 } Result;
 
 static bool csv_needs_quotes(StdBytes field) {
@@ -119,6 +121,9 @@ static void append_json_row(Result *result, const RtRecord *record) {
 
 static bool result_write(void *sink, const RtRecord *records, size_t count, RtError *error) {
     Result *result = sink;
+    if (result->viewer) {
+        return result->viewer->write(result->viewer, records, count, error);
+    }
     for (const RtRecord *record = records; record < records + count; record++) {
         switch (result->format) {
         case RT_RESULT_TABLE: rt_tableau_add(result->tableau, record); break;
@@ -133,14 +138,28 @@ static bool result_write(void *sink, const RtRecord *records, size_t count, RtEr
 
 static bool result_finish(void *sink, RtError *error) {
     Result *result = sink;
+    result->is_finished = true;
     return (!result->tableau || rt_tableau_finish(result->tableau, error)) &&
            rt_console_flush(&result->console, error);
 }
 
 static void result_close(void *sink) {
     Result *result = sink;
+    if (result->viewer) {
+        result->viewer->close(result->viewer, result->is_finished);
+    }
     rt_tableau_destroy(result->tableau);
     rt_console_close(sink);
+}
+
+static bool open_table(Result *result, const RtEndpoint *endpoint, RtHost *host, RtError *error) {
+    RtViewer *viewer = host->find(host, RT_RESULT_VIEWER);
+    if (viewer && viewer->takes(endpoint)) {
+        result->viewer = viewer->open(viewer, endpoint, error) ? viewer : NULL;
+    } else {
+        result->tableau = rt_tableau_create(endpoint, &result->console, error);
+    }
+    return result->viewer || result->tableau;
 }
 
 static void *result_open(const RtEndpoint *endpoint, RtHost *host, RtError *error) {
@@ -157,12 +176,9 @@ static void *result_open(const RtEndpoint *endpoint, RtHost *host, RtError *erro
     };
     if (result->format == RT_RESULT_CSV) {
         append_csv_header(result, endpoint);
-    } else if (result->format == RT_RESULT_TABLE) {
-        result->tableau = rt_tableau_create(endpoint, &result->console, error);
-        if (!result->tableau) {
-            result_close(result);
-            return NULL;
-        }
+    } else if (result->format == RT_RESULT_TABLE && !open_table(result, endpoint, host, error)) {
+        result_close(result);
+        return NULL;
     }
     return result;
 }

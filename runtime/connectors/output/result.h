@@ -9,10 +9,27 @@
 #define RT_RESULT_WIDTH "width"         // One for each column: the width that its type needs.
 #define RT_RESULT_MAX_WIDTH "max-width" // The most that a fitted column may take.
 #define RT_RESULT_STYLE "style"         // One of the three below.
+#define RT_RESULT_NUMERIC "numeric"     // One for each column: 1 for a number, and otherwise 0.
+
+// These settings are properties too, if they are set.
+#define RT_RESULT_MODE "sql-client.execution.result-mode"
+#define RT_RESULT_MAX_ROWS "sql-client.execution.max-table-result.rows"
+#define RT_RESULT_SET_WIDTH "table.display.max-column-width"
 
 #define RT_STYLE_STREAMING "streaming"     // Rows show their kind; a table has fixed widths.
 #define RT_STYLE_BATCH "batch"             // A table is fitted to its rows.
 #define RT_STYLE_DESCRIPTION "description" // Likewise, but nothing is cut and NULL is blank.
+
+// What a program has, under this name, to show results itself. RtHost's `find` gives it.
+#define RT_RESULT_VIEWER "result viewer"
+
+typedef struct RtViewer RtViewer;
+struct RtViewer {
+    bool (*takes)(const RtEndpoint *endpoint); // Asked of each result that would be a table.
+    bool (*open)(RtViewer *viewer, const RtEndpoint *endpoint, RtError *error);
+    bool (*write)(RtViewer *viewer, const RtRecord *records, size_t count, RtError *error);
+    void (*close)(RtViewer *viewer, bool is_whole);
+};
 
 HELPER const RtSinkType *rt_result_sink(void);
 
