@@ -72,6 +72,22 @@ typedef struct RtSplit {
     StdArena arena;
 } RtSplit;
 
+// A row that raised the watermark of its chunk.
+typedef struct RtRise {
+    uint32_t origin; // 0 for none.
+    int32_t place;   // In the chunk; -1 if its format does not tell.
+    int64_t time_ms;
+    int64_t from_ms;
+    int64_t to_ms;
+} RtRise;
+
+// The rises that may be a jump. See runtime/formats/rises.h.
+typedef struct RtRises {
+    RtRise first;
+    RtRise largest;        // Of the others.
+    uint64_t runner_up_ms; // The size of the largest between those two.
+} RtRises;
+
 // Bytes of a split that start at a record. STD_PADDING bytes can be read on either side.
 typedef struct RtChunk {
     const char *data;
@@ -94,6 +110,10 @@ typedef struct RtChunk {
     int32_t error_place;
     int32_t
         is_binary; // It has no lines: a record is just its extent, and a reason tells its place.
+    const int32_t *places; // Those of the reader's latest rows, while it reads; or NULL.
+    uint32_t earlier_row_count;
+    uint32_t latest_row_count;
+    RtRises rises;
 } RtChunk;
 
 typedef enum {
@@ -115,8 +135,11 @@ typedef struct RtContext {
     RtLookup *lookup; // Of the stage of a lookup join.
     int64_t watermark_ms;
     int64_t late_count;
-    RtBatch *late_origins;         // Takes that of each late row. May be NULL.
-    RtLedger *ledger;              // That of the chunk being decoded.
+    RtBatch *late_origins;         // Takes that of each late row.
+    int64_t combined_count;        // Rows that came in a slot beside its first.
+    RtChunk *chunk;                // The one being decoded,
+    RtLedger *ledger;              // its ledger,
+    uint64_t largest_rise_ms;      // and the size of chunk->rises.largest.
     const struct RtStepPlan *step; // For code that needs a table's options, as is the host.
     struct RtHost *host;
     uint32_t origin; // Given to the slots written now.

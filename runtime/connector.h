@@ -180,6 +180,14 @@ typedef struct RtPosition {
     RtOutBuffer *summary; // For people.
 } RtPosition;
 
+// What a source knows of its input. Zeroed, it is endless.
+typedef struct RtSurvey {
+    bool is_bounded;
+    int64_t done; // In a unit of the source's choosing, as is `total`, which is 0 if unknown.
+    int64_t total;
+    int32_t partition_count;
+} RtSurvey;
+
 // A source is a series of splits, each a stream of bytes, or else partitions of messages. One
 // thread uses it at a time.
 struct RtSourceType {
@@ -200,6 +208,10 @@ struct RtSourceType {
     bool (*defers_checkpoint)(const void *source);
     // May be NULL. A checkpoint is durable that holds its last save or, if `is_over`, its end.
     void (*confirm)(void *source, bool is_over);
+    // May be NULL. It is called after each read, and must be quick.
+    RtSurvey (*survey)(const void *source);
+    // Of a source of messages. Returns the topic of a partition, which lasts until it closes.
+    const char *(*name_partition)(const void *source, int32_t index, int32_t *number);
 };
 
 // The second phase of a sink, which runs in the background and shares nothing with the first.

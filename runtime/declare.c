@@ -1,5 +1,9 @@
 #include "runtime/declare.h"
 
+void rt_job_set_name(RtJob *job, const char *name) {
+    job->name = name;
+}
+
 void rt_job_add_text(RtJob *job, const char *text) {
     LIST_PUSH(&job->arena, &job->steps, (RtStepPlan){.text = text});
 }
@@ -92,6 +96,7 @@ void rt_job_add_letters(RtJob *job, RtStagePlan *source, int32_t kind,
     rt_endpoint_add_option(endpoint, "sink.rolling-policy.check-interval", "1 s");
     rt_declare_endpoint(stage, endpoint, NULL);
     rt_declare_identity(stage, (int64_t)(source->fingerprint + 1 + (uint64_t)kind), name);
+    rt_declare_operators(stage, std_arena_format(&job->arena, "Write(%s)", name), 1);
     stage->letters_of = source;
     stage->letter_kind = (RtLetterKind)kind;
     source->has_letters[kind] = true;
@@ -113,6 +118,17 @@ void rt_job_address_letters(RtJob *job) {
 void rt_declare_identity(RtStagePlan *stage, int64_t fingerprint, const char *description) {
     stage->fingerprint = (uint64_t)fingerprint;
     stage->description = description;
+}
+
+void rt_declare_operators(RtStagePlan *stage, const char *texts, int32_t count) {
+    for (int32_t i = 0; i < count; i++, texts += strlen(texts) + 1) {
+        LIST_PUSH(stage->arena, &stage->operators, texts);
+    }
+}
+
+void rt_declare_time_column(RtStagePlan *stage, const char *name, int32_t is_instant) {
+    stage->time_column = name;
+    stage->is_time_instant = is_instant != 0;
 }
 
 void rt_declare_carried_word(RtStagePlan *stage, int32_t offset) {
@@ -150,7 +166,8 @@ void rt_declare_state(RtStagePlan *stage, const RtLayout *layout, int64_t time_t
 }
 
 void rt_declare_timers(RtStagePlan *stage, RtTimerCode *timer, int32_t clock,
-                       int64_t watermark_delay_ms) {
+                       int64_t watermark_delay_ms, int32_t are_optional) {
+    stage->has_optional_timers = are_optional != 0;
     stage->timer = timer;
     stage->clock = (RtClock)clock;
     stage->watermark_delay_ms = watermark_delay_ms;

@@ -38,8 +38,12 @@ typedef LIST(RtExchangePlan *) RtExchangePlanList;
 struct RtStagePlan {
     StdArena *arena;
     const char *name;
-    const char *description; // Of its operator or table, as in a plan.
-    uint64_t fingerprint;    // The same for as long as its saved state means the same.
+    const char *description;  // Of its operator or table, as in a plan.
+    uint64_t fingerprint;     // The same for as long as its saved state means the same.
+    NameList operators;       // All that are fused in it, likewise.
+    const char *time_column;  // Of a source with a WATERMARK; otherwise NULL.
+    bool is_time_instant;     // That column is a TIMESTAMP_LTZ.
+    bool has_optional_timers; // They only free state early, and no result waits for them.
     int index;
     RtOpenCode *open; // NULL in a sink, which has no code.
     int32_t scratch_size;
@@ -85,6 +89,7 @@ typedef struct RtStepPlan {
 struct RtJob {
     StdArena arena;
     StdFailure failure;
+    const char *name; // What the script calls it, or NULL.
     RtResultFormat result_format;
     const char *checkpoint_folder; // What the script asks for, or NULL.
     bool tunes_checkpoints;
@@ -92,6 +97,7 @@ struct RtJob {
     LIST(RtEndpoint *) endpoints;
 };
 
+HELPER void rt_job_set_name(RtJob *job, const char *name);
 HELPER void rt_job_add_text(RtJob *job, const char *text);
 // A number that the script leaves open is 0.
 HELPER void rt_job_add_dataflow(RtJob *job, int32_t threads, int32_t key_group_count,
@@ -111,6 +117,9 @@ HELPER void rt_job_add_letters(RtJob *job, RtStagePlan *source, int32_t kind,
 void rt_job_address_letters(RtJob *job);
 
 HELPER void rt_declare_identity(RtStagePlan *stage, int64_t fingerprint, const char *description);
+// `texts` are `count` strings, one after the other.
+HELPER void rt_declare_operators(RtStagePlan *stage, const char *texts, int32_t count);
+HELPER void rt_declare_time_column(RtStagePlan *stage, const char *name, int32_t is_instant);
 HELPER void rt_declare_carried_word(RtStagePlan *stage, int32_t offset);
 HELPER void rt_declare_endpoint(RtStagePlan *stage, RtEndpoint *endpoint, RtDecodeCode *decode);
 HELPER void rt_declare_lookup(RtStagePlan *stage, const RtEndpoint *table, int64_t retry_count,
@@ -120,4 +129,4 @@ HELPER void rt_declare_input(RtStagePlan *stage, RtStagePlan *from, int32_t slot
 HELPER void rt_declare_state(RtStagePlan *stage, const RtLayout *layout, int64_t time_to_live_ms,
                              int32_t has_initial_key);
 HELPER void rt_declare_timers(RtStagePlan *stage, RtTimerCode *timer, int32_t clock,
-                              int64_t watermark_delay_ms);
+                              int64_t watermark_delay_ms, int32_t are_optional);

@@ -1,5 +1,6 @@
 #include "runtime/error.h"
 
+#include "runtime/screen.h"
 #include "stdlib/display.h"
 
 #include <stdarg.h>
@@ -30,5 +31,7 @@ void rt_notice(RtHost *host, const char *format, ...) {
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
     std_display_message(line, sizeof line);
+    rt_screen_take(host->screen);
     host->notice(host, line);
+    rt_screen_release(host->screen);
 }

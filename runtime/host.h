@@ -24,9 +24,10 @@ struct RtHost {
     // An object of the program that the job runs in, such as a stream, or NULL if it has none of
     // that name.
     void *(*find)(RtHost *host, const char *name);
-    int input;  // The descriptor that the stdin connector reads.
-    int output; // The descriptor that takes results.
-    int errors; // The descriptor that the print connector takes for standard error.
+    int input;               // The descriptor that the stdin connector reads.
+    int output;              // The descriptor that takes results.
+    int errors;              // The descriptor that the print connector takes for standard error.
+    struct RtScreen *screen; // Set by a job while it shows progress; otherwise NULL.
 };
 
 // The operating system, with notices on standard error.

@@ -140,6 +140,7 @@ int main(int argc, char **argv) {
         return EXIT_FAILURE;
     }
     stc_set_notice_handler(session, print_notice, NULL);
+    stc_set_job_flag(session, "--progress", "auto");
     Arguments arguments;
     int status = EXIT_USAGE;
     if (arguments_parse(&arguments, session, argc, argv)) {

@@ -2,6 +2,7 @@
 
 #include "compiler/catalog/connector.h"
 #include "compiler/lower/stage.h"
+#include "compiler/optimizer/explain.h"
 #include "compiler/plan/describe.h"
 #include "stdlib/text.h"
 
@@ -28,22 +29,61 @@ static void declare_input(const Declaring *d, const StageLowering *lowered, cons
 static void declare_state(const Declaring *d, const StageLowering *lowered, IrValue declared) {
     IR_CALL(d->ir, rt_declare_state, declared, layout_address(d->ir, lowered->layout),
             ir_i64(lowered->time_to_live_ms), ir_i32(lowered->has_initial_key));
+    const Plan *head = lowered->stage->head;
+    bool has_optional_timers = head->kind == PLAN_JOIN && head->join.strategy == JOIN_REGULAR;
     IR_CALL(d->ir, rt_declare_timers, declared, address_of(d, lowered->timer),
-            ir_i32((int32_t)lowered->clock), ir_i64(lowered->watermark_delay_ms));
+            ir_i32((int32_t)lowered->clock), ir_i64(lowered->watermark_delay_ms),
+            ir_i32(has_optional_timers));
+}
+
+static const char *describe_briefly(Compiler *c, const Plan *plan) {
+    enum { LONGEST_DESCRIPTION = 200 };
+    const char *text = plan_describe(c, plan);
+    int32_t length = (int32_t)strlen(text);
+    int32_t kept = std_utf8_offset(text, length, LONGEST_DESCRIPTION);
+    return std_arena_format(c->arena, "%.*s%s", kept, text, kept < length ? "..." : "");
+}
+
+static void declare_texts(const Declaring *d, NameList texts, IrValue declared) {
+    size_t size = 0;
+    LIST_EACH (text, texts) {
+        size += strlen(*text) + 1;
+    }
+    char *joined = std_arena_allocate(d->c->arena, size);
+    char *end = joined;
+    LIST_EACH (text, texts) {
+        end = stpcpy(end, *text) + 1;
+    }
+    IR_CALL(d->ir, rt_declare_operators, declared, ir_data(d->ir, joined, size),
+            ir_i32(texts.count));
+}
+
+// Tells the job what to call its parts, in the words of EXPLAIN.
+static void declare_operators(const Declaring *d, const Stage *stage, IrValue declared) {
+    Compiler *c = d->c;
+    NameList texts = {0};
+    if (stage->kind == STAGE_SINK) {
+        LIST_PUSH(c->arena, &texts, explain_write(c, stage->head));
+    }
+    LIST_EACH (fused, stage->operators) {
+        const Plan *plan = (*fused)->plan;
+        LIST_PUSH(c->arena, &texts, describe_briefly(c, plan));
+        if (plan->kind == PLAN_WATERMARK) {
+            const Field *column = &plan->columns.items[plan->watermark.time_column];
+            IR_CALL(d->ir, rt_declare_time_column, declared, ir_string(d->ir, column->name),
+                    ir_i32(column->type->kind == SQL_TIMESTAMP_LTZ));
+        }
+    }
+    declare_texts(d, texts, declared);
 }
 
 // An operator whose state is laid out differently cannot take over, even if it means the same.
 static void declare_identity(const Declaring *d, const StageLowering *lowered, IrValue declared) {
-    enum { LONGEST_DESCRIPTION = 200 };
     const Stage *stage = lowered->stage;
     uint64_t fingerprint =
         lowered->layout ? layout_hash(lowered->layout, stage->fingerprint) : stage->fingerprint;
-    const char *text = plan_describe(d->c, stage->head);
-    int32_t length = (int32_t)strlen(text);
-    int32_t kept = std_utf8_offset(text, length, LONGEST_DESCRIPTION);
-    text = std_arena_format(d->c->arena, "%.*s%s", kept, text, kept < length ? "..." : "");
     IR_CALL(d->ir, rt_declare_identity, declared, ir_i64((int64_t)fingerprint),
-            ir_string(d->ir, text));
+            ir_string(d->ir, describe_briefly(d->c, stage->head)));
     LIST_EACH (offset, lowered->code.carried_words) {
         IR_CALL(d->ir, rt_declare_carried_word, declared, ir_i32(*offset));
     }
@@ -57,6 +97,7 @@ static void declare_stage(const Declaring *d, const StageLowering *lowered) {
         ir_i32((int32_t)lowered->code.scratch_size), ir_i32(lowered->code.carried_words.count > 0));
     d->stages[stage->index] = declared;
     declare_identity(d, lowered, declared);
+    declare_operators(d, stage, declared);
     if (stage->kind == STAGE_SOURCE || stage->kind == STAGE_SINK) {
         IrValue endpoint = stage->head->kind == PLAN_VALUES
                                ? ir_zero(IR_PTR)
@@ -102,6 +143,10 @@ static bool lower_dataflow(Declaring *d, const Dataflow *dataflow) {
     IR_CALL(d->ir, rt_job_add_dataflow, d->job, ir_i32(settings->parallelism),
             ir_i32(settings->max_parallelism), ir_i64(settings->idle_timeout_ms));
     declare_checkpoints(d, settings);
+    const char *name = option_text(settings->entries, "pipeline.name", NULL);
+    if (name) {
+        IR_CALL(d->ir, rt_job_set_name, d->job, ir_string(d->ir, name));
+    }
     LIST_EACH (stage, dataflow->stages) {
         const StageLowering *lowered = lower_stage(d->c, ir_module_of(d->ir), *stage);
         if (d->c->error.message) {

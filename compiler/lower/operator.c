@@ -9,6 +9,10 @@ Handler operator_on_row(StageLowering *stage, int port) {
     h.slot = ir_parameter(h.l.ir, 2);
     h.row = slot_load(&h.l, &layout, h.slot);
     stage->rows[port] = h.l.ir;
+    if (stage->stage->inputs.items[port]->combines) {
+        IrValue others = ir_subtract(h.l.ir, partial_weight(&h), ir_i64(1));
+        state_word_add(&h.l, h.l.context, offsetof(RtContext, combined_count), others);
+    }
     return h;
 }
 

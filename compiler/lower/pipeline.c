@@ -4,6 +4,7 @@
 #include "compiler/lower/aggregates/partial.h"
 #include "compiler/lower/expr.h"
 #include "compiler/lower/stage.h"
+#include "runtime/formats/rises.h"
 
 // Values in a keyed stage may borrow from state, which can change before the batch is done.
 static bool may_borrow_state(const Pipeline *p) {
@@ -104,15 +105,31 @@ static IrValue deletes_by_key(Ir *ir, const Plan *plan, const Row *row) {
     return has_upserts ? ir_equal(ir, row->kind, ir_i32(RT_DELETE)) : ir_i32(0);
 }
 
+static void note_rise(const Lowering *l, IrValue time_ms, IrValue from_ms, IrValue to_ms) {
+    IrValue largest_ms = ir_load(l->ir, IR_I64, l->context, offsetof(RtContext, largest_rise_ms));
+    IR_IF (l->ir, ir_less_unsigned(l->ir, largest_ms, ir_subtract(l->ir, to_ms, from_ms))) {
+        IR_CALL(l->ir, rt_note_rise, l->context, time_ms, to_ms);
+    }
+}
+
 // Only a watermark above the chunk's running maximum is sent; the consumer adds the earlier chunks.
-void pipeline_raise_watermark(Pipeline *p, const Plan *producer, SqlValue watermark) {
+// `time` is that of the row that raises it, or NULL if no row does.
+static void raise_watermark(Pipeline *p, const Plan *producer, SqlValue watermark,
+                            const SqlValue *time) {
     const Lowering *l = &p->l;
     IrValue highest = ir_load(l->ir, IR_I64, l->context, offsetof(RtContext, watermark_ms));
     IrValue is_higher = ir_greater(l->ir, watermark.first, highest);
     IR_IF (l->ir, ir_select(l->ir, watermark.is_null, ir_i32(0), is_higher)) {
+        if (time) {
+            note_rise(l, time->first, highest, watermark.first);
+        }
         ir_store(l->ir, l->context, offsetof(RtContext, watermark_ms), watermark.first);
         send_watermark(p, producer, watermark.first);
     }
+}
+
+void pipeline_raise_watermark(Pipeline *p, const Plan *producer, SqlValue watermark) {
+    raise_watermark(p, producer, watermark, NULL);
 }
 
 static void lower_watermark(Pipeline *p, const Plan *plan, const Row *row) {
@@ -131,7 +148,7 @@ static void lower_watermark(Pipeline *p, const Plan *plan, const Row *row) {
     }
     SqlValue watermark = lower_expr(l, plan->watermark.value, row);
     pipeline_push(p, plan, row);
-    pipeline_raise_watermark(p, plan, watermark);
+    raise_watermark(p, plan, watermark, &row->values.items[plan->watermark.time_column]);
     ir_end(l->ir);
 }
 

@@ -60,6 +60,10 @@ static void add_operator(Compiler *c, NameList *lines, const Stage *stage, int p
     }
 }
 
+const char *explain_write(Compiler *c, const Plan *sink) {
+    return FORMAT(c, "Write(%s)", sink->sink.table ? sink->sink.table->name : "standard output");
+}
+
 static const char *describe_dataflow(Compiler *c, const Dataflow *dataflow) {
     NameList lines = {0};
     LIST_EACH (item, dataflow->stages) {
@@ -67,9 +71,7 @@ static const char *describe_dataflow(Compiler *c, const Dataflow *dataflow) {
         LIST_PUSH(c->arena, &lines,
                   FORMAT(c, "Pipeline %d (%s)", stage->index + 1, stage_role(stage->kind)));
         if (stage->kind == STAGE_SINK) {
-            const Table *table = stage->head->sink.table;
-            LIST_PUSH(c->arena, &lines,
-                      FORMAT(c, "  Write(%s)", table ? table->name : "standard output"));
+            LIST_PUSH(c->arena, &lines, FORMAT(c, "  %s", explain_write(c, stage->head)));
         }
         for (int i = 0; i < stage->operators.count; i++) {
             add_operator(c, &lines, stage, i);

@@ -100,6 +100,12 @@ static bool generator_restore(void *source, RtCursor *saved, bool *repeats_split
     return true;
 }
 
+static RtSurvey generator_survey(const void *source) {
+    const Generator *generator = source;
+    return (RtSurvey){generator->total_rows < INT64_MAX,
+                      generator->range.first + generator->range.count, generator->total_rows};
+}
+
 static void *generator_open(const RtEndpoint *endpoint, RtHost *host, RtError *error) {
     Generator *generator = rt_allocate(sizeof *generator, error);
     if (!generator) {
@@ -130,7 +136,8 @@ const RtSourceType *rt_datagen_source(void) {
                                       .read = generator_read,
                                       .close = free,
                                       .save = generator_save,
-                                      .restore = generator_restore};
+                                      .restore = generator_restore,
+                                      .survey = generator_survey};
     return &type;
 }
 

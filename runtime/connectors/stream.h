@@ -7,6 +7,7 @@ typedef struct RtStream {
     RtHost *host;
     int descriptor;
     bool is_over;
+    RtSurvey survey;
     char name[NI_MAXHOST + NI_MAXSERV];
 } RtStream;
 

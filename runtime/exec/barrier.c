@@ -1,5 +1,6 @@
 #include "runtime/exec/barrier.h"
 
+#include "runtime/monitor/posting.h"
 #include "runtime/options.h"
 
 #include <inttypes.h>
@@ -20,6 +21,25 @@ static bool has_room(const RtEntry *entry, RtError *error) {
     return (!entry->saved.is_exhausted && !entry->pending.is_exhausted &&
             !entry->summary.is_exhausted) ||
            rt_error(error, "the checkpoint failed: out of memory");
+}
+
+static int64_t log_bytes(const RtRun *run) {
+    int64_t bytes = 0;
+    for (int i = 0; i < run->node_count; i++) {
+        bytes += run->step->entries[i].log.size;
+    }
+    return bytes;
+}
+
+// Once the writer is done with the manifest.
+static void report_checkpoint(const RtRun *run) {
+    const RtManifest *manifest = &run->recovery->manifest;
+    int64_t bytes = MAX(log_bytes(run) - run->barriers.kept_bytes, 0);
+    for (int i = 0; i < run->node_count; i++) {
+        bytes += (int64_t)run->step->entries[i].saved.size;
+    }
+    rt_monitor_post_checkpoint(run->monitor, manifest->number, manifest->time_ms,
+                               rt_stopwatch_ns() - run->barriers.begun_ns, bytes);
 }
 
 // ---- Before the barrier
@@ -53,7 +73,8 @@ static bool save_source(RtRun *run, RtSource *source, RtError *error) {
     return rt_source_save(source, &entry->saved, &entry->summary, error) && has_room(entry, error);
 }
 
-static void number_checkpoint(const RtRun *run) {
+static void number_checkpoint(RtRun *run) {
+    run->barriers.begun_ns = rt_stopwatch_ns();
     RtManifest *manifest = &run->recovery->manifest;
     manifest->number = rt_store_next_number(&run->recovery->store);
     manifest->time_ms = run->now_ms;
@@ -69,6 +90,7 @@ static bool begin(RtRun *run, RtError *error) {
             plan_log(run, node);
         }
     }
+    run->barriers.kept_bytes = log_bytes(run);
     for (int i = 0; i < run->sources.count; i++) {
         if (!save_source(run, &run->sources.items[i], error)) {
             return false;
@@ -171,6 +193,9 @@ static bool check_writer(RtRun *run, bool waits, RtError *error) {
         barriers->failure_count = 0;
         barriers->has_output = false;
         rt_sources_confirm(&run->sources, false);
+        report_checkpoint(run);
+    } else {
+        rt_monitor_post_failed_checkpoint(run->monitor);
     }
     return status == RT_WRITER_DONE || (status == RT_WRITER_FAILED && tolerate(run, error));
 }
@@ -268,6 +293,7 @@ bool rt_barrier_end(RtRun *run, RtError *error) {
         rt_recovery_settle(run->recovery, error);
     if (is_stored && takes_checkpoints(run)) {
         rt_sources_confirm(&run->sources, !run->is_stopped);
+        report_checkpoint(run);
     }
     if (is_stored && run->is_stopped) {
         rt_notice(run->host,

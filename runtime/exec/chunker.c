@@ -197,6 +197,15 @@ RtSettler *rt_chunker_settler(RtChunker *chunker) {
     return &chunker->settler;
 }
 
+RtSurvey rt_chunker_survey(const RtChunker *chunker) {
+    const RtSourceType *type = chunker->endpoint->source;
+    return type->survey ? type->survey(chunker->source) : (RtSurvey){0};
+}
+
+const char *rt_chunker_name_partition(const RtChunker *chunker, int32_t index, int32_t *number) {
+    return chunker->endpoint->source->name_partition(chunker->source, index, number);
+}
+
 // ---- Checkpoints
 
 bool rt_chunker_defers_checkpoint(const RtChunker *chunker) {

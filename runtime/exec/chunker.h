@@ -18,6 +18,10 @@ const RtRead *rt_chunker_wait(const RtChunker *chunker);
 
 RtSettler *rt_chunker_settler(RtChunker *chunker);
 
+// As those of RtSourceType.
+RtSurvey rt_chunker_survey(const RtChunker *chunker);
+const char *rt_chunker_name_partition(const RtChunker *chunker, int32_t index, int32_t *number);
+
 bool rt_chunker_defers_checkpoint(const RtChunker *chunker);
 
 // Every chunk must have settled.

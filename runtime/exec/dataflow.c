@@ -1,6 +1,7 @@
 #include "runtime/exec/dataflow.h"
 
 #include "runtime/exec/barrier.h"
+#include "runtime/exec/report.h"
 #include "runtime/exec/restore.h"
 #include "runtime/exec/scheduler.h"
 
@@ -89,6 +90,7 @@ static void report_measures(const RtRun *run, RtObserver *observer) {
 }
 
 static bool run_to_end(RtRun *run, RtError *error) {
+    rt_report_start(run);
     bool succeeded = rt_schedule(run, error) &&
                      (run->is_stopped ? suspend_sinks(run, error) : finish_sinks(run, error)) &&
                      rt_barrier_end(run, error);
@@ -112,15 +114,19 @@ static bool finish_stages(const RtRun *run, RtError *error) {
 }
 
 RtEnding rt_dataflow_run(const RtStepPlan *step, const RtFlags *flags, RtRecovery *recovery,
-                         RtHost *host, RtError *error) {
-    RtRun run = {
-        .host = host, .step = step, .flags = flags, .recovery = step->entries ? recovery : NULL};
+                         RtMonitor *monitor, RtHost *host, RtError *error) {
+    RtRun run = {.host = host,
+                 .step = step,
+                 .flags = flags,
+                 .recovery = step->entries ? recovery : NULL,
+                 .monitor = monitor};
     bool succeeded = (!run.recovery || rt_recovery_begin_step(recovery, step, error)) &&
                      rt_run_open(&run, error) && (!run.recovery || rt_run_restore(&run, error)) &&
                      run_to_end(&run, error) && finish_stages(&run, error);
     if (succeeded && flags->observer) {
         report_measures(&run, flags->observer);
     }
+    rt_monitor_end_step(monitor, succeeded);
     rt_run_close(&run);
     return !succeeded ? RT_ENDING_FAILED : run.is_stopped ? RT_ENDING_STOPPED : RT_ENDING_FINISHED;
 }

@@ -3,6 +3,8 @@
 #include "runtime/exec/barrier.h"
 #include "runtime/exec/letters.h"
 #include "runtime/exec/merge.h"
+#include "runtime/exec/report.h"
+
 #include <sys/param.h>
 
 // A busy job still shows its results this often.
@@ -11,6 +13,8 @@ enum { FLUSH_INTERVAL_MS = 200 };
 static void empty(const RtRun *run, RtEpoch *epoch) {
     epoch->nodes_left = 0;
     epoch->is_decoded = false;
+    epoch->source = NULL;
+    epoch->suspicion.last_origin = 0;
     epoch->ledger = (RtLedger){0};
     rt_piece_release(&epoch->piece);
     for (int i = 0; i < run->node_count; i++) {
@@ -37,12 +41,12 @@ static void read_clock(RtRun *run) {
 
 void rt_epoch_read(RtRun *run, RtEpoch *epoch, RtError *error) {
     empty(run, epoch);
-    int64_t start_ns = rt_stopwatch_ns();
+    int64_t start_ns = rt_monitor_begin_work(run->monitor, RT_READING);
     if (!rt_barrier_intervene(run, &epoch->status, error)) {
         epoch->status = rt_sources_next(&run->sources, &epoch->piece, &epoch->source, error);
         run->barriers.has_news |= epoch->status != RT_INPUT_QUIET;
     }
-    epoch->read_ns = rt_stopwatch_ns() - start_ns;
+    epoch->read_ns = rt_monitor_end_work(run->monitor, RT_READING) - start_ns;
     if (!run->is_stopped) { // No timer may fire after the last checkpoint.
         read_clock(run);
     }
@@ -52,6 +56,7 @@ void rt_epoch_read(RtRun *run, RtEpoch *epoch, RtError *error) {
     if (epoch->flushes_sinks) {
         run->flushed_ms = run->now_ms;
     }
+    rt_report_read(run, epoch);
 }
 
 static RtCopy *decoder(const RtRun *run, const RtEpoch *epoch, int worker) {
@@ -65,7 +70,8 @@ static RtOutput *decoded(const RtEpoch *epoch) {
 
 static void decode(RtRun *run, RtEpoch *epoch, int worker) {
     RtCopy *copy = decoder(run, epoch, worker);
-    int64_t start_ns = rt_stopwatch_ns();
+    int stage = epoch->source->plan->index;
+    int64_t start_ns = rt_monitor_begin_work(run->monitor, stage);
     const bool *has_letters = epoch->source->plan->has_letters;
     if (has_letters[RT_LETTERS_BAD] || has_letters[RT_LETTERS_LATE]) {
         epoch->ledger = (RtLedger){&epoch->piece.chunk, has_letters[RT_LETTERS_BAD]};
@@ -75,7 +81,7 @@ static void decode(RtRun *run, RtEpoch *epoch, int worker) {
     epoch->decoded_well = rt_stage_decode(copy->stage, &epoch->piece.chunk, epoch->now_ms,
                                           decoded(epoch), &epoch->decoding_error);
     epoch->decoded_rows = rt_stage_row_count(copy->stage);
-    copy->measure.busy_ns += rt_stopwatch_ns() - start_ns;
+    copy->measure.busy_ns += rt_monitor_end_work(run->monitor, stage) - start_ns;
 }
 
 void rt_epoch_decode_ahead(RtRun *run, RtEpoch *epoch, int worker) {
@@ -133,23 +139,33 @@ static bool settle_chunk(RtRun *run, RtEpoch *epoch, int worker, RtError *error)
         epoch->decoded_well = false;
     }
     const RtMessages *messages = epoch->piece.chunk.messages;
-    if ((messages && !settle_partition(run, epoch, worker, error)) || !epoch->decoded_well) {
+    epoch->had_watermark = rt_source_has_watermark(epoch->source, &epoch->piece.chunk);
+    if (messages && !settle_partition(run, epoch, worker, error)) {
+        return false;
+    }
+    int64_t bytes = messages ? (int64_t)rt_messages_size(messages) : epoch->piece.chunk.consumed;
+    rt_source_note_progress(epoch->source, decoded(epoch));
+    rt_report_chunk(run, epoch, bytes);
+    if (!epoch->decoded_well) {
         return false;
     }
     RtMeasure *measure = &decoder(run, epoch, worker)->measure;
     run->decoded_rows += epoch->decoded_rows;
     measure->rows += epoch->decoded_rows;
-    measure->bytes += messages ? (int64_t)rt_messages_size(messages) : epoch->piece.chunk.consumed;
+    measure->bytes += bytes;
     measure->busy_ns += epoch->read_ns;
-    rt_source_note_progress(epoch->source, decoded(epoch));
     return rt_settler_take(settler, &epoch->piece.chunk, error);
 }
 
 static bool end_source(RtRun *run, RtEpoch *epoch, int worker, RtError *error) {
     RtStage *stage = decoder(run, epoch, worker)->stage;
-    return (epoch->source->chunker || epoch->source->had_ended ||
-            rt_stage_decode(stage, &(RtChunk){0}, epoch->now_ms, decoded(epoch), error)) &&
-           rt_stage_end(stage, decoded(epoch), error);
+    bool has_values = !epoch->source->chunker && !epoch->source->had_ended;
+    if (has_values &&
+        !rt_stage_decode(stage, &(RtChunk){0}, epoch->now_ms, decoded(epoch), error)) {
+        return false;
+    }
+    rt_report_silence(run, epoch, has_values ? rt_stage_row_count(stage) : 0);
+    return rt_stage_end(stage, decoded(epoch), error);
 }
 
 bool rt_epoch_settle(RtRun *run, RtEpoch *epoch, int worker, RtError *error) {
@@ -157,6 +173,7 @@ bool rt_epoch_settle(RtRun *run, RtEpoch *epoch, int worker, RtError *error) {
     case RT_INPUT_CHUNK: return settle_chunk(run, epoch, worker, error);
     case RT_INPUT_LAST: return end_source(run, epoch, worker, error);
     case RT_INPUT_IDLE:
+        rt_report_silence(run, epoch, 0);
         return rt_stage_idle(decoder(run, epoch, worker)->stage, decoded(epoch), error);
     case RT_INPUT_QUIET:
     case RT_INPUT_PAUSE:
@@ -172,9 +189,11 @@ static bool write_batch(RtNode *node, const RtBatch *batch, RtError *error) {
     const RtRecord *end = (const RtRecord *)batch->next;
     for (const RtRecord *first = (const RtRecord *)batch->slots; first != end;) {
         const RtRecord *stop = first;
-        while (stop < end && stop->slot.kind < RT_WATERMARK) {
-            stop++;
+        int64_t bytes = 0;
+        for (; stop < end && stop->slot.kind < RT_WATERMARK; stop++) {
+            bytes += MAX(stop->payload.length, 0);
         }
+        node->written_bytes += bytes;
         node->copies->measure.rows += stop - first;
         if (stop > first && !type->write(node->sink, first, (size_t)(stop - first), error)) {
             return false;
@@ -221,10 +240,11 @@ static bool push(const RtRun *run, RtEpoch *epoch, RtNode *node, int copy, RtErr
 bool rt_epoch_push(const RtRun *run, RtEpoch *epoch, RtNode *node, int copy, RtError *error) {
     RtMeasure *measure = &node->copies[copy].measure;
     const RtStage *stage = node->copies[copy].stage;
-    int64_t start_ns = rt_stopwatch_ns();
+    int64_t start_ns = rt_monitor_begin_work(run->monitor, node->plan->index);
     bool succeeded = push(run, epoch, node, copy, error) &&
                      (epoch->status != RT_INPUT_BARRIER || rt_barrier_pass(run, node, copy, error));
-    measure->busy_ns += rt_stopwatch_ns() - start_ns;
+    measure->busy_ns += rt_monitor_end_work(run->monitor, node->plan->index) - start_ns;
+    rt_report_push(run, epoch, node, copy);
     if (!stage) {
         node->has_failed = !succeeded;
     } else {
@@ -257,7 +277,8 @@ void rt_epoch_await(RtRun *run) {
         }
     }
     run->tick_ms = until_ms;
-    int64_t due_ms = rt_barrier_due_ms(run);
+    int64_t review_ms = rt_monitor_review(run->monitor, run->now_ms, true);
+    int64_t due_ms = MIN(rt_barrier_due_ms(run), review_ms);
     int wakers[] = {run->flags->stop ? run->flags->stop->descriptor : -1,
                     run->barriers.is_writing ? rt_writer_descriptor(run->recovery->writer) : -1};
     rt_sources_wait(&run->sources, MIN(due_ms, until_ms), wakers);

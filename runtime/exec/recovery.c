@@ -177,8 +177,8 @@ bool rt_recovery_open(RtRecovery *recovery, RtJob *job, const RtFlags *flags, Rt
     const char *folder =
         flags->checkpoint_folder ? flags->checkpoint_folder : job->checkpoint_folder;
     if (!folder && job->tunes_checkpoints) {
-        host->notice(host, "warning: no checkpoint is stored, as neither "
-                           "'execution.checkpointing.dir' nor --checkpoint-dir names a folder");
+        rt_notice(host, "warning: no checkpoint is stored, as neither "
+                        "'execution.checkpointing.dir' nor --checkpoint-dir names a folder");
     }
     if (!folder || flags->observer) {
         return true;

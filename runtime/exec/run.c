@@ -2,6 +2,7 @@
 
 #include "runtime/connectors/discard.h"
 #include "runtime/exec/merge.h"
+#include "runtime/exec/report.h"
 #include "runtime/exec/resources.h"
 #include "runtime/options.h"
 
@@ -72,15 +73,6 @@ static void allocate(void *argument) {
     }
 }
 
-static bool notes_late_rows(const RtStepPlan *step) {
-    LIST_EACH (plan, step->stages) {
-        if ((*plan)->has_letters[RT_LETTERS_LATE]) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool open_node(RtRun *run, RtNode *node, RtError *error) {
     const RtFlags *flags = run->flags;
     const RtStagePlan *plan = node->plan;
@@ -108,7 +100,6 @@ static bool open_node(RtRun *run, RtNode *node, RtError *error) {
             .result_format = flags->format,
             .account = node->account,
             .lookup = node->lookup,
-            .notes_late_rows = plan->layout && notes_late_rows(run->step),
             .step = run->step,
             .host = run->host,
         };
@@ -158,7 +149,7 @@ bool rt_run_open(RtRun *run, RtError *error) {
     run->budget = (RtBudget){run->host, memory_limit_bytes(run->flags)};
     run->key_group_count = run->step->key_group_count;
     run->worker_count = count_workers(run->step, run->flags);
-    if (!rt_attempt(&run->failure, allocate, run, error)) {
+    if (!rt_attempt(&run->failure, allocate, run, error) || !rt_report_plan(run, error)) {
         return false;
     }
     if (!rt_sources_open(&run->sources, run->step, run->host, (size_t)run->flags->chunk_bytes,

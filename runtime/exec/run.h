@@ -7,6 +7,7 @@
 #include "runtime/exec/recovery.h"
 #include "runtime/exec/sources.h"
 #include "runtime/formats/ledger.h"
+#include "runtime/monitor/monitor.h"
 #include "runtime/stage/stage.h"
 
 // A source has a copy for each worker, and a keyed stage one for each share of the key groups.
@@ -24,7 +25,8 @@ typedef struct RtNode {
     const RtStagePlan *plan;
     const RtSinkType *sink_type;
     void *sink;
-    bool has_failed; // Its sink has, and may only be closed.
+    bool has_failed;       // Its sink has, and may only be closed.
+    int64_t written_bytes; // By its sink.
     RtLookup *lookup;
     RtCopy *copies;
     int copy_count;
@@ -49,6 +51,8 @@ typedef struct RtEpoch {
     RtLedger ledger;
     int64_t read_ns;
     int64_t decoded_rows;
+    bool had_watermark; // Its source or partition, before the chunk.
+    RtSuspicion suspicion;
     bool flushes_sinks;
     bool is_ready_to_settle;
     bool is_decoded; // Ahead of its turn, and then with this outcome:
@@ -66,7 +70,9 @@ typedef struct RtBarriers {
     bool has_news;   // Something has happened since the last checkpoint began.
     bool has_output; // Going back past the next one would repeat or lose rows.
     bool is_writing;
-    int failure_count; // In a row.
+    int failure_count;  // In a row.
+    int64_t begun_ns;   // Of the checkpoint under way,
+    int64_t kept_bytes; // and how much of its logs earlier ones had written.
 } RtBarriers;
 
 typedef struct RtRun {
@@ -76,6 +82,7 @@ typedef struct RtRun {
     const RtStepPlan *step;
     const RtFlags *flags;
     RtRecovery *recovery; // NULL if nothing of this step is stored.
+    RtMonitor *monitor;
     RtBudget budget;
     RtSources sources;
     RtNode *nodes;
@@ -94,8 +101,8 @@ typedef struct RtRun {
     bool is_stopped;
 } RtRun;
 
-// Takes a run that is zeroed but for its host, step, flags and recovery. Close it even if opening
-// fails. It must not move.
+// Takes a run that is zeroed but for its host, step, flags, recovery and monitor. Close it even if
+// opening fails. It must not move.
 bool rt_run_open(RtRun *run, RtError *error);
 void rt_run_close(RtRun *run);
 

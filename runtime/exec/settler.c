@@ -1,5 +1,7 @@
 #include "runtime/exec/settler.h"
 
+#include <stdio.h>
+
 void rt_settler_destroy(RtSettler *settler) {
     rt_buffer_destroy(&settler->unconsumed);
 }
@@ -55,19 +57,25 @@ void rt_settler_locate(const RtSettler *settler, const RtChunk *chunk, RtError *
         return;
     }
     RtError cause = *error;
+    char place[STD_MESSAGE_SIZE];
+    rt_chunk_name_place(chunk, rt_settler_place(settler), chunk->error_place - 1, place,
+                        sizeof place);
+    rt_error(error, "%s: %s", place, cause.message);
+}
+
+void rt_chunk_name_place(const RtChunk *chunk, RtChunkPlace start, int32_t place, char *name,
+                         size_t capacity) {
     if (chunk->messages) {
         const RtPartitionNews *partition = &chunk->messages->partition;
-        rt_error(error, "topic '%s', partition %d, offset %lld: %s", partition->topic.data,
-                 partition->number,
-                 (long long)rt_message_at(chunk->messages, chunk->error_place - 1)->offset,
-                 cause.message);
+        snprintf(name, capacity, "topic '%s', partition %d, offset %lld", partition->topic.data,
+                 partition->number, (long long)rt_message_at(chunk->messages, place)->offset);
         return;
     }
-    int64_t line = settler->line_count + 1;
-    for (int32_t offset = 0; offset < chunk->error_place - 1; offset++) {
+    int64_t line = start.line;
+    for (int32_t offset = 0; offset < place; offset++) {
         line += chunk->data[offset] == '\n';
     }
-    rt_error(error, "%s:%lld: %s", chunk->split->name, (long long)line, cause.message);
+    snprintf(name, capacity, "%s:%lld", chunk->split->name, (long long)line);
 }
 
 RtChunkPlace rt_settler_place(const RtSettler *settler) {

@@ -45,3 +45,7 @@ typedef struct RtChunkPlace {
 } RtChunkPlace;
 
 RtChunkPlace rt_settler_place(const RtSettler *settler);
+
+// Writes a place in a chunk that is not binary: its split and line, or its partition and offset.
+void rt_chunk_name_place(const RtChunk *chunk, RtChunkPlace start, int32_t place, char *name,
+                         size_t capacity);

@@ -44,7 +44,8 @@ bool rt_sources_open(RtSources *sources, const RtStepPlan *step, RtHost *host, s
             continue;
         }
         RtSource *source = &sources->items[sources->count++];
-        *source = (RtSource){.plan = *stage, .watermark_ms = RT_TIME_MIN};
+        *source = (RtSource){
+            .plan = *stage, .watermark_ms = RT_TIME_MIN, .jumps.highest_ms = RT_TIME_MIN};
         if ((*stage)->endpoint && !open_source(sources, source, step, chunk_bytes, error)) {
             return false;
         }
@@ -114,6 +115,15 @@ RtInputStatus rt_sources_next(RtSources *sources, RtPiece *piece, RtSource **sou
         }
     }
     return is_any_open ? RT_INPUT_QUIET : RT_INPUT_EXHAUSTED;
+}
+
+bool rt_source_has_watermark(const RtSource *source, const RtChunk *chunk) {
+    if (!chunk->messages) {
+        return source->watermark_ms > RT_TIME_MIN;
+    }
+    int32_t index = chunk->messages->partition.index;
+    return index < source->partitions.count &&
+           source->partitions.items[index].watermark_ms > RT_TIME_MIN;
 }
 
 void rt_source_note_progress(RtSource *source, const RtOutput *output) {

@@ -1,14 +1,17 @@
 // The sources of a dataflow: decides which one is read next, and waits for them.
 #pragma once
 #include "runtime/exec/chunker.h"
+#include "runtime/exec/jump.h"
 #include "runtime/exec/partition_times.h"
 
 typedef struct RtSource {
     const RtStagePlan *plan;
-    RtChunker *chunker;           // NULL for VALUES.
-    _Atomic int64_t watermark_ms; // Written as chunks settle, while others are read.
-    int64_t seen_ms;              // The watermark, held still while a source is chosen.
-    RtPartitionTimes partitions;  // Of a source of messages. Only settling uses them.
+    RtChunker *chunker;            // NULL for VALUES.
+    _Atomic int64_t watermark_ms;  // Written as chunks settle, while others are read.
+    int64_t seen_ms;               // The watermark, held still while a source is chosen.
+    RtPartitionTimes partitions;   // Of a source of messages. Only settling uses them.
+    RtJumps jumps;                 // Likewise.
+    int32_t named_partition_count; // Those that the monitor has been told of.
     int64_t last_turn;
     int64_t idle_at_ms; // When it turns idle unless data comes; RT_TIME_MAX if it will not.
     bool is_waiting;
@@ -44,6 +47,9 @@ void rt_sources_close(RtSources *sources);
 // Reads, of the sources that have data, the one furthest behind. Never waits.
 RtInputStatus rt_sources_next(RtSources *sources, RtPiece *piece, RtSource **source,
                               RtError *error);
+
+// Whether the source, or the chunk's partition if it has one, has had a watermark.
+bool rt_source_has_watermark(const RtSource *source, const RtChunk *chunk);
 
 // Notes how far a decoded chunk took its source.
 void rt_source_note_progress(RtSource *source, const RtOutput *output);

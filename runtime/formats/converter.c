@@ -30,9 +30,15 @@ static bool converter_restore(void *source, RtCursor *saved, bool *repeats_split
     return converter->type->inner->restore(converter->inner, saved, repeats_split, error);
 }
 
+static RtSurvey converter_survey(const void *source) {
+    const RtConverter *converter = source;
+    return converter->type->inner->survey(converter->inner);
+}
+
 void rt_endpoint_convert(RtEndpoint *endpoint, RtConverterType type) {
     type.inner = endpoint->source;
     type.base.open = converter_open;
+    type.base.survey = type.inner->survey ? converter_survey : NULL;
     if (type.inner->save) {
         type.base.save = converter_save;
         type.base.restore = converter_restore;

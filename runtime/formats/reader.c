@@ -32,7 +32,12 @@ static int32_t read_into_ledger(RtReader *reader) {
 
 int32_t rt_reader_next(RtReader *reader) {
     reader->skipped_rows = 0;
-    return reader->chunk->ledger ? read_into_ledger(reader) : read_more(reader);
+    RtChunk *chunk = reader->chunk;
+    int32_t count = chunk->ledger ? read_into_ledger(reader) : read_more(reader);
+    chunk->places = reader->places;
+    chunk->earlier_row_count += chunk->latest_row_count;
+    chunk->latest_row_count = (uint32_t)count;
+    return count;
 }
 
 static bool split_starts_with(const RtChunk *chunk, const char *mark) {

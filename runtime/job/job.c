@@ -4,7 +4,8 @@
 #include "runtime/exec/dataflow.h"
 #include "runtime/job/late_options.h"
 #include "runtime/monitor/http/server.h"
-#include "runtime/monitor/monitor.h"
+#include "runtime/monitor/progress.h"
+#include "runtime/monitor/stats.h"
 #include "stdlib/display.h"
 #include "stdlib/stack.h"
 
@@ -44,12 +45,25 @@ static bool print_text(const char *text, RtHost *host, RtError *error) {
     return is_printed;
 }
 
-static RtEnding run_step(const RtStepPlan *step, const RtFlags *flags, RtRecovery *recovery,
-                         RtHost *host, RtError *error) {
-    if (!step->text) {
-        return rt_dataflow_run(step, flags, recovery, host, error);
+typedef struct Request {
+    RtDeclareCode *declare;
+    const RtFlags *flags;
+    RtHost *host;
+    RtError *error;
+    RtRecovery recovery;
+    RtMonitor *monitor;
+    bool has_succeeded;
+} Request;
+
+static RtEnding run_step(const RtStepPlan *step, Request *r) {
+    if (step->text) {
+        return print_text(step->text, r->host, r->error) ? RT_ENDING_FINISHED : RT_ENDING_FAILED;
     }
-    return print_text(step->text, host, error) ? RT_ENDING_FINISHED : RT_ENDING_FAILED;
+    RtEnding ending = rt_dataflow_run(step, r->flags, &r->recovery, r->monitor, r->host, r->error);
+    if (r->flags->prints_stats) {
+        rt_stats_print(r->monitor);
+    }
+    return ending;
 }
 
 // Whoever stops reading wants no more output, but may still count on the tables.
@@ -64,43 +78,44 @@ static void warn_of_unwritten_tables(const RtStepPlan *step, RtHost *host) {
     }
 }
 
-static bool run_steps(const RtJob *job, const RtFlags *flags, RtRecovery *recovery, RtHost *host,
-                      RtError *error) {
+static bool run_steps(const RtJob *job, Request *r) {
     RtEnding ending = RT_ENDING_FINISHED;
-    for (int i = rt_recovery_first_step(recovery, job); i < job->steps.count; i++) {
+    for (int i = rt_recovery_first_step(&r->recovery, job); i < job->steps.count; i++) {
         const RtStepPlan *step = &job->steps.items[i];
         if (ending == RT_ENDING_FINISHED) {
-            ending = run_step(step, flags, recovery, host, error);
+            ending = run_step(step, r);
         }
-        if (ending == RT_ENDING_FAILED && error->is_output_closed) {
-            warn_of_unwritten_tables(step, host);
+        if (ending == RT_ENDING_FAILED && r->error->is_output_closed) {
+            warn_of_unwritten_tables(step, r->host);
         }
     }
     return ending != RT_ENDING_FAILED;
 }
 
-typedef struct Request {
-    RtDeclareCode *declare;
-    const RtFlags *flags;
-    RtHost *host;
-    RtError *error;
-    bool has_succeeded;
-} Request;
+// A job that is being measured shows no progress.
+static bool run_watched(RtJob *job, Request *r) {
+    const RtFlags *flags = r->flags;
+    bool shows_progress = flags->shows_progress && !flags->observer;
+    RtProgress *progress = shows_progress ? rt_progress_start(r->monitor, job) : NULL;
+    rt_stop_set_monitor(flags->stop, r->monitor);
+    bool succeeded =
+        rt_recovery_open(&r->recovery, job, flags, r->host, r->error) && run_steps(job, r);
+    rt_recovery_close(&r->recovery);
+    rt_stop_set_monitor(flags->stop, NULL);
+    rt_progress_stop(progress);
+    return succeeded;
+}
 
-static bool run_monitored(RtJob *job, const Request *r) {
-    RtMonitor *monitor = rt_monitor_open(job, r->host, r->error);
-    if (!monitor) {
+static bool run_monitored(RtJob *job, Request *r) {
+    r->monitor = rt_monitor_open(job, r->host, r->error);
+    if (!r->monitor) {
         return false;
     }
-    RtRecovery recovery = {0};
     const char *address = r->flags->http_address;
-    RtServer *server = address ? rt_server_start(address, monitor, r->host, r->error) : NULL;
-    bool succeeded = (server || !address) &&
-                     rt_recovery_open(&recovery, job, r->flags, r->host, r->error) &&
-                     run_steps(job, r->flags, &recovery, r->host, r->error);
-    rt_recovery_close(&recovery);
+    RtServer *server = address ? rt_server_start(address, r->monitor, r->host, r->error) : NULL;
+    bool succeeded = (server || !address) && run_watched(job, r);
     rt_server_stop(server);
-    rt_monitor_close(monitor);
+    rt_monitor_close(r->monitor);
     return succeeded;
 }
 

@@ -42,6 +42,7 @@ static bool run(RtFlags *flags, RtError *error) {
 
 int main(int argc, char **argv) {
     RtFlags flags = rt_flags_default();
+    flags.shows_progress = true;
     RtError error = {0};
     for (int index = 1; index < argc; index++) {
         if (strcmp(argv[index], "--help") == 0 || strcmp(argv[index], "-h") == 0) {

@@ -6,16 +6,19 @@
 
 enum { WATCH_IS_OVER = -1 };
 
-static sigset_t stopping_signals(void) {
+static sigset_t watched_signals(void) {
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGUSR1);
     return signals;
 }
 
 static void die_of(int number) {
-    sigset_t signals = stopping_signals();
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, number);
     signal(number, SIG_DFL);
     pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
     raise(number);
@@ -23,10 +26,12 @@ static void die_of(int number) {
 
 static void *await_signals(void *argument) {
     RtSignalWatch *watch = argument;
-    sigset_t signals = stopping_signals();
+    sigset_t signals = watched_signals();
     for (int number = 0; sigwait(&signals, &number) == 0;) {
         int earlier = 0;
-        if (atomic_compare_exchange_strong(&watch->signal, &earlier, number)) {
+        if (number == SIGUSR1) {
+            rt_stop_report(watch->stop);
+        } else if (atomic_compare_exchange_strong(&watch->signal, &earlier, number)) {
             rt_stop_request(watch->stop);
         } else if (earlier == WATCH_IS_OVER) {
             break;
@@ -38,7 +43,7 @@ static void *await_signals(void *argument) {
 }
 
 bool rt_signals_watch(RtSignalWatch *watch, RtError *error) {
-    sigset_t signals = stopping_signals();
+    sigset_t signals = watched_signals();
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     int cause = pthread_create(&watch->thread, NULL, await_signals, watch);
     if (cause == 0) {

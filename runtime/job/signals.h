@@ -5,7 +5,8 @@
 #include <pthread.h>
 
 // Takes SIGINT and SIGTERM on a thread of its own. The first requests the stop, and the second ends
-// the process as if nothing handled it. It also starts the watch of runtime/functions/crash.h.
+// the process as if nothing handled it. SIGUSR1 asks for a report. It also starts the watch of
+// runtime/functions/crash.h.
 typedef struct RtSignalWatch {
     RtStop *stop;
     pthread_t thread;

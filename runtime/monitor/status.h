@@ -32,23 +32,27 @@ typedef struct RtStageStatus {
     const int *inputs; // The positions of earlier stages.
     int input_count;
     int copy_count;
+    bool has_consumers; // Without any, as before a blackhole, its rows out are not counted.
 
     int64_t rows_in;  // A source's are those that it read.
     int64_t rows_out; // To all its consumers. A sink's are those that it wrote.
     int64_t bytes;    // That a source read or a sink wrote.
     int64_t late_rows;
     int64_t state_bytes;
+    int64_t peak_state_bytes; // Between two chunks.
     int64_t state_keys;
 
-    bool has_event_time;  // Watermarks reach it, or start in it.
-    int64_t watermark_ms; // RT_TIME_MIN before the first, and RT_TIME_MAX after the last.
-    int64_t awaited_ms;   // The watermark that fires its next timer; RT_TIME_MAX for none.
-    int64_t quiet_ms;     // Since a source's last row, or since it opened.
+    bool has_event_time;       // Watermarks reach it, or start in it.
+    int64_t watermark_ms;      // RT_TIME_MIN before the first, and RT_TIME_MAX after the last.
+    int64_t last_watermark_ms; // The same, but never that of the end.
+    bool is_time_instant;      // Of a TIMESTAMP_LTZ. Otherwise a wall time, counted as if in UTC.
+    int64_t awaited_ms;        // The watermark that fires its next timer; RT_TIME_MAX for none.
+    int64_t quiet_ms;          // Since a source's last row, or since it opened.
     bool is_idle;
     bool has_ended;
 
     int64_t busy_ns; // Of all its copies together.
-    int64_t held_ns; // A source was not read, or a stage had run ahead, as later stages were busy.
+    int64_t held_ns; // Stages after it were at work, and meanwhile no source was read.
 
     const RtPartitionStatus *partitions; // Of a source that has them and a watermark.
     int partition_count;
@@ -93,3 +97,12 @@ typedef struct RtJobStatus {
 // The caller owns the status, and destroys it before the monitor closes. NULL when out of memory.
 RtJobStatus *rt_status_take(RtMonitor *monitor);
 void rt_status_destroy(RtJobStatus *status);
+
+typedef struct RtJobTotals {
+    int64_t rows_read;
+    int64_t rows_written;
+    int64_t late_rows;
+    int64_t state_bytes;
+} RtJobTotals;
+
+RtJobTotals rt_status_totals(const RtJobStatus *status);

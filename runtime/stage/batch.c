@@ -27,11 +27,9 @@ void rt_batch_grow(RtBatch *batch, size_t size, StdFailure *failure) {
 
 void rt_count_late_rows(RtContext *context, int64_t count) {
     context->late_count += count;
-    if (context->late_origins) {
-        uint32_t *origin =
-            rt_batch_append(context->late_origins, sizeof *origin, &context->std.failure);
-        *origin = context->origin;
-    }
+    uint32_t *origin =
+        rt_batch_append(context->late_origins, sizeof *origin, &context->std.failure);
+    *origin = context->origin;
 }
 
 bool rt_output_init(RtOutput *output, const RtStagePlan *stage, RtAccount *account) {

@@ -19,11 +19,11 @@ struct RtStage {
     StdArena lasting;
     RtState state;
     int64_t row_count;
-    bool is_shared; // Other copies hold the other key groups.
+    int64_t *input_rows; // Of this run, from each input.
+    bool is_shared;      // Other copies hold the other key groups.
 
     // The call at hand.
     RtOutput *output;
-    RtChunk *chunk;
     int64_t slot_number; // Of the slot being taken, as in RtCause.
     RtInput inputs[];
 };

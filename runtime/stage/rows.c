@@ -71,6 +71,7 @@ static void pick_slots(RtStage *stage, RtInput *input, uint32_t last_origin, Pic
     input->will_be_idle = is_idle;
     picks->count = count;
     picks->slot_count = slot_number;
+    stage->input_rows[input - stage->inputs] += row_number - stage->row_count;
     stage->row_count = row_number;
 }
 

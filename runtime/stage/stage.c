@@ -27,7 +27,8 @@ static void open_stage(void *argument) {
 }
 
 RtStage *rt_stage_open(const RtStagePlan *plan, const RtStageSetup *setup, RtError *error) {
-    RtStage *stage = calloc(1, sizeof *stage + (size_t)plan->inputs.count * sizeof(RtInput));
+    size_t input_count = (size_t)plan->inputs.count;
+    RtStage *stage = calloc(1, sizeof *stage + input_count * (sizeof(RtInput) + sizeof(int64_t)));
     RtContext *context = calloc(1, sizeof *context + (size_t)plan->scratch_size + STD_PADDING);
     if (!stage || !context) {
         free(stage);
@@ -38,6 +39,7 @@ RtStage *rt_stage_open(const RtStagePlan *plan, const RtStageSetup *setup, RtErr
     stage->plan = plan;
     stage->setup = *setup;
     stage->context = context;
+    stage->input_rows = (int64_t *)(stage->inputs + input_count);
     stage->is_shared = setup->owned_group_count < setup->key_group_count;
     for (int port = 0; port < plan->inputs.count; port++) {
         stage->inputs[port] =
@@ -91,7 +93,7 @@ static bool run(RtStage *stage, void (*work)(void *), RtOutput *output, RtError 
     std->arena = output->arena;
     std->arena.failure = &std->failure;
     stage->context->outputs = output->batches;
-    stage->context->late_origins = stage->setup.notes_late_rows ? &output->late_origins : NULL;
+    stage->context->late_origins = &output->late_origins;
     stage->output = output;
     bool succeeded = std_failure_catch(&std->failure, work, stage);
     for (int i = 0; i < output->count; i++) {
@@ -124,16 +126,21 @@ bool rt_stage_push(RtStage *stage, const RtBatch *const *inputs, int64_t now_ms,
 
 static void decode(void *argument) {
     RtStage *stage = argument;
-    stage->context->origin = 0;
-    if (stage->chunk->is_first) {
-        stage->chunk->split->arena.failure = &stage->context->std.failure;
+    RtContext *context = stage->context;
+    RtChunk *chunk = context->chunk;
+    context->origin = 0;
+    context->largest_rise_ms = 0;
+    chunk->earlier_row_count = chunk->latest_row_count = 0;
+    chunk->rises = (RtRises){0};
+    if (chunk->is_first) {
+        chunk->split->arena.failure = &context->std.failure;
     }
-    stage->plan->decode(stage->context, stage->chunk);
+    stage->plan->decode(context, chunk);
 }
 
 bool rt_stage_decode(RtStage *stage, RtChunk *chunk, int64_t now_ms, RtOutput *output,
                      RtError *error) {
-    stage->chunk = chunk;
+    stage->context->chunk = chunk;
     stage->context->ledger = chunk->ledger;
     stage->context->std.now_ms = now_ms;
     bool is_decoded = run(stage, decode, output, error);
@@ -181,6 +188,25 @@ int64_t rt_stage_next_tick_ms(const RtStage *stage) {
         return RT_TIME_MAX;
     }
     return timers->first.time_ms + 1;
+}
+
+RtFigures rt_stage_figures(const RtStage *stage) {
+    const RtStagePlan *plan = stage->plan;
+    const RtTimer *timer = &stage->state.timers.first;
+    bool waits = timer->key && plan->clock == RT_CLOCK_EVENT && !plan->has_optional_timers;
+    RtFigures figures = {.input_rows = stage->input_rows,
+                         .combined_rows = stage->context->combined_count,
+                         .late_rows = stage->context->late_count,
+                         .state_bytes = rt_stage_state_bytes(stage),
+                         .state_keys = stage->state.keys.count,
+                         .watermark_ms = stage->context->watermark_ms,
+                         .awaited_ms = waits ? timer->time_ms : RT_TIME_MAX,
+                         .is_idle = stage->context->watermark_ms < RT_TIME_MAX};
+    for (const RtInput *input = stage->inputs; input < stage->inputs + plan->inputs.count;
+         input++) {
+        figures.is_idle &= input->is_idle || input->watermark_ms == RT_TIME_MAX;
+    }
+    return figures;
 }
 
 int64_t rt_stage_state_bytes(const RtStage *stage) {

@@ -5,6 +5,7 @@
 // be used again after that.
 #pragma once
 #include "runtime/stage/batch.h"
+#include "runtime/stage/figures.h"
 #include "runtime/state/snapshot.h"
 
 // A table places keys by the low bits of their hash, so groups take the high ones.
@@ -21,9 +22,8 @@ typedef struct RtStageSetup {
     int64_t start_ms;
     uint64_t seed;
     RtResultFormat result_format;
-    RtAccount *account; // For its state. May be NULL.
-    RtLookup *lookup;   // The host's, if the stage is a lookup join.
-    bool notes_late_rows;
+    RtAccount *account;     // For its state. May be NULL.
+    RtLookup *lookup;       // The host's, if the stage is a lookup join.
     const RtStepPlan *step; // These two may be NULL, unless the stage uses a schema registry.
     RtHost *host;
 } RtStageSetup;
@@ -56,6 +56,9 @@ bool rt_stage_push(RtStage *stage, const RtBatch *const *inputs, int64_t now_ms,
 
 // The processing time at which the stage wants a push even if no row comes, or RT_TIME_MAX.
 int64_t rt_stage_next_tick_ms(const RtStage *stage);
+
+// Of a stage that has inputs. The figures borrow from it.
+RtFigures rt_stage_figures(const RtStage *stage);
 
 int64_t rt_stage_late_count(const RtStage *stage);
 int64_t rt_stage_state_bytes(const RtStage *stage);

@@ -15,6 +15,7 @@ struct RtFileReader {
     RtHost *host;
     const char *path;
     int descriptor;
+    int64_t offset;
     const RtCodec *codec; // NULL for a plain file.
     void *codec_state;
     RtCodecBuffers buffers; // Its input is what was read into `packed`, and not yet decompressed.
@@ -63,6 +64,7 @@ void rt_file_reader_close(RtFileReader *reader) {
 
 static RtReadStatus read_raw(RtFileReader *reader, RtRead *read, RtError *error) {
     RtReadStatus status = rt_read_available(reader->host, reader->descriptor, read);
+    reader->offset += (int64_t)read->size;
     if (status == RT_READ_FAILED) {
         rt_endpoint_error(reader->endpoint, error, "cannot read '%s': %m", reader->path);
     }
@@ -115,7 +117,13 @@ RtReadStatus rt_file_reader_read(RtFileReader *reader, RtRead *read, RtError *er
 }
 
 bool rt_file_reader_skip(RtFileReader *reader, int64_t size) {
-    return !reader->codec && lseek(reader->descriptor, size, SEEK_CUR) >= 0;
+    bool is_skipped = !reader->codec && lseek(reader->descriptor, size, SEEK_CUR) >= 0;
+    reader->offset += is_skipped ? size : 0;
+    return is_skipped;
+}
+
+int64_t rt_file_reader_offset(const RtFileReader *reader) {
+    return reader->offset - (int64_t)reader->buffers.input_size;
 }
 
 bool rt_file_reader_mark(const RtFileReader *reader, int64_t offset, RtFileMark *mark,

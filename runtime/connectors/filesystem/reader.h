@@ -16,6 +16,9 @@ RtReadStatus rt_file_reader_read(RtFileReader *reader, RtRead *read, RtError *er
 // As RtSourceType.skip.
 bool rt_file_reader_skip(RtFileReader *reader, int64_t size);
 
+// How many bytes of the file, as it is stored, have been taken.
+int64_t rt_file_reader_offset(const RtFileReader *reader);
+
 // Marks the first `offset` bytes of a plain file; of a compressed one, or with -1, all it has read.
 bool rt_file_reader_mark(const RtFileReader *reader, int64_t offset, RtFileMark *mark,
                          RtError *error);

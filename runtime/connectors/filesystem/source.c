@@ -41,6 +41,9 @@ typedef struct FileSource {
     File **queue_end;
     RtFileReader *reader; // Of the first in the queue.
     RtFileProgress progress;
+    int64_t found_bytes;
+    int64_t dequeued_bytes;
+    bool has_pipe; // Or any other file without a size.
 
     // The attributes of that file, and the text that they point to.
     RtPath absolute_path;
@@ -98,6 +101,8 @@ static bool enqueue_if_new(void *argument, const char *path, const struct stat *
         free(file);
         return false;
     }
+    source->found_bytes += file->size;
+    source->has_pipe |= !S_ISREG(status->st_mode);
     *source->queue_end = file;
     source->queue_end = &file->next;
     return true;
@@ -116,6 +121,7 @@ static bool list_files(FileSource *source, RtError *error) {
 }
 
 static void dequeue(FileSource *source) {
+    source->dequeued_bytes += source->queue->size;
     source->queue = source->queue->next;
     if (!source->queue) {
         source->queue_end = &source->queue;
@@ -268,6 +274,13 @@ static bool source_skip(void *opened, int64_t size) {
     return rt_file_reader_skip(source->reader, size);
 }
 
+static RtSurvey source_survey(const void *opened) {
+    const FileSource *source = opened;
+    int64_t offset = source->reader ? rt_file_reader_offset(source->reader) : 0;
+    return (RtSurvey){source->monitor_interval_ms < 0 && !source->has_pipe,
+                      source->dequeued_bytes + offset, source->found_bytes};
+}
+
 static bool compile_pattern(FileSource *source, RtError *error) {
     static const char key[] = "source.path.regex-pattern";
     const char *text = rt_endpoint_option(source->endpoint, key, NULL);
@@ -351,6 +364,7 @@ const RtSourceType *rt_filesystem_source(void) {
                                       .close = source_close,
                                       .save = source_save,
                                       .restore = source_restore,
-                                      .skip = source_skip};
+                                      .skip = source_skip,
+                                      .survey = source_survey};
     return &type;
 }

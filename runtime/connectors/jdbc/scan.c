@@ -292,12 +292,18 @@ static void *scan_open(const RtEndpoint *endpoint, RtHost *host, RtError *error)
     return scan;
 }
 
+static RtSurvey scan_survey(const void *source) {
+    (void)source;
+    return (RtSurvey){.is_bounded = true};
+}
+
 const RtSourceType *rt_jdbc_scan(void) {
     static const RtSourceType type = {.open = scan_open,
                                       .read = scan_read,
                                       .close = scan_close,
                                       .save = scan_save,
                                       .restore = scan_restore,
-                                      .defers_checkpoint = is_inside_range};
+                                      .defers_checkpoint = is_inside_range,
+                                      .survey = scan_survey};
     return &type;
 }

@@ -1,11 +1,13 @@
 #include "runtime/connectors/output/console.h"
 
+#include "runtime/screen.h"
 #include "stdlib/display.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { FULL_SIZE = 64 << 10 }; // What a pipe holds.
@@ -32,6 +34,16 @@ static void escape_for_terminal(RtOutBuffer *buffer) {
     *buffer = shown;
 }
 
+// The program at the other end of a pipe may well print to the same terminal.
+static void clear_the_way(const RtConsole *console) {
+    struct stat status;
+    RtScreen *screen = console->host->screen;
+    if (screen && fstat(console->descriptor, &status) == 0 && S_ISFIFO(status.st_mode)) {
+        rt_screen_take(screen);
+        rt_screen_release(screen);
+    }
+}
+
 bool rt_console_flush(void *sink, RtError *error) {
     RtConsole *console = sink;
     RtOutBuffer *buffer = &console->buffer;
@@ -41,10 +53,17 @@ bool rt_console_flush(void *sink, RtError *error) {
     if (buffer->is_exhausted) {
         return rt_out_of_memory(error);
     }
+    if (buffer->size == 0) {
+        return true;
+    }
+    clear_the_way(console);
+    RtScreen *screen = is_terminal(console) ? console->host->screen : NULL;
+    rt_screen_take(screen);
     flockfile(stdout); // Keeps the lines of sinks on different threads whole.
     bool is_written = rt_write_all(console->host, console->descriptor, buffer->data, buffer->size);
     int cause = errno;
     funlockfile(stdout);
+    rt_screen_release(screen);
     buffer->size = 0;
     if (!is_written) {
         rt_error(error, "cannot write to standard %s: %s",

@@ -278,6 +278,34 @@ static RtReadStatus read_source(void *argument, RtRead *read, RtError *error) {
     return status;
 }
 
+// ---- Surveying
+
+// It counts offsets, of which a partition that stops at a time may not have its last yet.
+static RtSurvey survey(const void *argument) {
+    const RtKafkaConsumer *consumer = &((const Source *)argument)->consumer;
+    RtSurvey survey = {.is_bounded = consumer->options.stop.mode != RT_KAFKA_UNBOUNDED,
+                       .partition_count = consumer->partitions.count};
+    for (int i = 0; survey.is_bounded && i < consumer->partitions.count; i++) {
+        const RtKafkaPartition *partition = consumer->partitions.items[i];
+        int64_t stop_offset = MAX(partition->stop_offset, 0);
+        if (stop_offset == RT_KAFKA_NO_STOP ||
+            __builtin_add_overflow(survey.total, stop_offset, &survey.total)) {
+            survey.total = 0;
+            break;
+        }
+        survey.done +=
+            partition->is_over ? stop_offset : MIN(MAX(partition->offset, 0), stop_offset);
+    }
+    return survey;
+}
+
+static const char *name_partition(const void *argument, int32_t index, int32_t *number) {
+    const RtKafkaPartition *partition =
+        ((const Source *)argument)->consumer.partitions.items[index];
+    *number = partition->number;
+    return partition->topic->name.data;
+}
+
 // ---- Checkpoints
 
 static bool save(void *argument, const RtPosition *position, RtError *error) {
@@ -316,6 +344,8 @@ const RtSourceType *rt_kafka_source(void) {
                                       .has_messages = true,
                                       .save = save,
                                       .restore = restore,
-                                      .confirm = confirm};
+                                      .confirm = confirm,
+                                      .survey = survey,
+                                      .name_partition = name_partition};
     return &type;
 }

@@ -1,0 +1,130 @@
+// Moves the board's clock, and decides when the user hears of a stall or of late rows.
+#include "runtime/monitor/stall.h"
+#include "runtime/monitor/words.h"
+#include "stdlib/time/calendar.h"
+
+#include <sys/param.h>
+
+enum {
+    LONGEST_BUSY_STEP_MS = 200,
+    DIAGNOSIS_INTERVAL_MS = 500,
+    FIRST_PAUSE_MS = STD_MINUTE_MS,
+    LONGEST_PAUSE_MS = STD_HOUR_MS,
+};
+
+static void remind(RtReminder *reminder, int64_t clock_ms) {
+    reminder->pause_ms = MIN(MAX(2 * reminder->pause_ms, FIRST_PAUSE_MS), LONGEST_PAUSE_MS);
+    reminder->allowed_ms = clock_ms + reminder->pause_ms;
+}
+
+static void move_clock(RtBoard *board, int64_t now_ms, bool will_wait) {
+    int64_t step_ms = now_ms - board->reviewed_ms;
+    board->clock_ms += board->is_waiting ? step_ms : MIN(step_ms, LONGEST_BUSY_STEP_MS);
+    board->reviewed_ms = now_ms;
+    board->is_waiting = will_wait;
+}
+
+// ---- Late rows
+
+static void tell_of_late_rows(RtStageBoard *stage, int64_t clock_ms, RtOutBuffer *text) {
+    int64_t count = stage->total.late_rows;
+    rt_out_format(
+        text, "warning: %s (pipeline %d) has dropped %lld late %s so far; the watermark is at %s\n",
+        stage->plan->name, stage->plan->index + 1, (long long)count, count == 1 ? "row" : "rows",
+        rt_words_time(stage->last_watermark_ms, stage->is_time_instant).text);
+    if (stage->told_late_rows == 0) {
+        rt_out_append_string(
+            text, "  A longer interval in the table's WATERMARK waits for such rows, and its "
+                  "option 'late-rows.path' sets them aside.\n");
+    }
+    stage->told_late_rows = count;
+    remind(&stage->late_reminder, clock_ms);
+}
+
+static void review_late_rows(RtBoard *board, RtOutBuffer *text) {
+    board->late_due_ms = RT_TIME_MAX;
+    for (RtStageBoard *stage = board->stages; stage < board->stages + board->stage_count; stage++) {
+        if (stage->total.late_rows == stage->told_late_rows) {
+            continue;
+        }
+        if (stage->late_reminder.allowed_ms <= board->clock_ms) {
+            tell_of_late_rows(stage, board->clock_ms, text);
+        } else {
+            board->late_due_ms = MIN(board->late_due_ms, stage->late_reminder.allowed_ms);
+        }
+    }
+}
+
+// ---- Stalls
+
+static void tell_of_stall(RtBoard *board, const RtStall *stall, RtOutBuffer *text) {
+    RtOutBuffer lines = {0};
+    rt_stall_describe(stall, board->clock_ms, &lines);
+    rt_out_append_string(text, "warning: ");
+    for (size_t i = 0; i < lines.size; i++) {
+        rt_out_append_byte(text, lines.data[i]);
+        rt_out_append_string(text, lines.data[i] == '\n' ? "  " : "");
+    }
+    rt_out_append_byte(text, '\n');
+    rt_out_destroy(&lines);
+    board->stalled = stall->stage;
+    board->stalled_watermark_ms = stall->stage->total.watermark_ms;
+    remind(&board->stall_reminder, board->clock_ms);
+}
+
+static void tell_of_relief(RtBoard *board, RtOutBuffer *text) {
+    const RtStageBoard *stage = board->stalled;
+    if (stage->total.watermark_ms < RT_TIME_MAX) {
+        rt_out_format(text, "note: the watermark of %s (pipeline %d) moves again, and is at %s\n",
+                      stage->plan->name, stage->plan->index + 1,
+                      rt_words_time(stage->total.watermark_ms, stage->is_time_instant).text);
+    }
+    board->stalled = NULL;
+}
+
+static void review_stalls(RtBoard *board, RtOutBuffer *text) {
+    RtStall stall = rt_stall_find(board, board->clock_ms);
+    bool goes_on = stall.due_ms <= board->clock_ms && stall.stage == board->stalled;
+    if (board->stalled && !goes_on &&
+        board->stalled->total.watermark_ms > board->stalled_watermark_ms) {
+        tell_of_relief(board, text);
+    }
+    int64_t due_ms = MAX(stall.due_ms, board->stall_reminder.allowed_ms);
+    if (!board->stalled && due_ms <= board->clock_ms) {
+        tell_of_stall(board, &stall, text);
+    }
+    board->stall_due_ms = board->stalled ? RT_TIME_MAX : due_ms;
+    board->diagnosed_ms = board->clock_ms;
+}
+
+// A diagnosis is made when the figures are settled, as they are before a wait. A job that never
+// waits gets one all the same. Where it is put off, one follows before anything new can be due.
+static void pace_diagnosis(RtBoard *board, bool was_waiting, RtOutBuffer *text) {
+    int64_t clock_ms = board->clock_ms;
+    bool is_wanted = clock_ms - board->diagnosed_ms >= DIAGNOSIS_INTERVAL_MS ||
+                     board->stall_due_ms <= clock_ms || (board->is_waiting && board->stalled);
+    if (is_wanted && !was_waiting) {
+        review_stalls(board, text);
+    } else if (board->is_waiting) {
+        board->stall_due_ms = MIN(board->stall_due_ms, clock_ms + RT_LEAST_PATIENCE_MS);
+    }
+}
+
+int64_t rt_monitor_review(RtMonitor *monitor, int64_t now_ms, bool will_wait) {
+    RtBoard *board = &monitor->board;
+    RtOutBuffer text = {0};
+    pthread_mutex_lock(&monitor->mutex);
+    bool was_waiting = board->is_waiting;
+    move_clock(board, now_ms, will_wait);
+    if (board->late_due_ms <= board->clock_ms) {
+        review_late_rows(board, &text);
+    }
+    if (board->has_timers) {
+        pace_diagnosis(board, was_waiting, &text);
+    }
+    int64_t due_ms = MIN(board->late_due_ms, board->stall_due_ms);
+    int64_t left_ms = due_ms - board->clock_ms;
+    pthread_mutex_unlock(&monitor->mutex);
+    rt_words_tell(monitor->host, &text);
+    return due_ms == RT_TIME_MAX ? RT_TIME_MAX : rt_time_after(now_ms, left_ms);
+}

@@ -1,0 +1,164 @@
+// Finds stalls. stall_text.c puts them into words.
+#include "runtime/monitor/stall.h"
+
+#include "stdlib/time/calendar.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum {
+    STANDSTILL_PATIENCE_MS = 10 * STD_SECOND_MS,
+    MOST_PATIENCE_MS = 5 * STD_MINUTE_MS,
+    RHYTHM_FACTOR = 3, // Times the longest gap so far.
+    LEAST_LAG_MS = STD_MINUTE_MS,
+    LONG_DELAY_MS = STD_HOUR_MS,
+};
+
+// The lanes that feed a stage.
+typedef struct Census {
+    const RtStageBoard *stage;
+    int64_t clock_ms;
+    RtHolder least_active;
+    RtHolder greatest_open; // Active or idle.
+    RtHolder greatest;
+    int silent_count;
+    int64_t standstill_ms; // From when none of the active ones has moved for too long.
+} Census;
+
+static int64_t overdue_ms(const RtRhythm *rhythm, int64_t least_ms) {
+    int64_t usual_ms =
+        MIN(rhythm->longest_gap_ms, MOST_PATIENCE_MS / RHYTHM_FACTOR) * RHYTHM_FACTOR;
+    return rhythm->last_ms + MAX(least_ms, usual_ms);
+}
+
+static int64_t watermark_of(RtHolder holder) {
+    return holder.lane->has_ended ? RT_TIME_MAX : holder.lane->watermark_ms;
+}
+
+static bool is_silent(const RtLane *lane, int64_t clock_ms) {
+    return clock_ms - lane->arrivals.last_ms >= RT_LEAST_PATIENCE_MS;
+}
+
+static void count_lane(Census *census, RtHolder holder) {
+    const RtLane *lane = holder.lane;
+    int64_t watermark_ms = watermark_of(holder);
+    if (!census->greatest.lane || watermark_ms > watermark_of(census->greatest)) {
+        census->greatest = holder;
+    }
+    if (lane->has_ended) {
+        return;
+    }
+    if (!census->greatest_open.lane || watermark_ms > watermark_of(census->greatest_open)) {
+        census->greatest_open = holder;
+    }
+    census->standstill_ms =
+        MAX(census->standstill_ms, overdue_ms(&lane->moves, STANDSTILL_PATIENCE_MS));
+    if (lane->is_idle) {
+        return;
+    }
+    if (!census->least_active.lane || watermark_ms < watermark_of(census->least_active)) {
+        census->least_active = holder;
+    }
+    census->silent_count +=
+        is_silent(lane, census->clock_ms) && watermark_ms < census->stage->total.awaited_ms;
+}
+
+// `feeds` has a flag for each stage. Producers come before consumers, so one pass back finds all.
+static void take_census(Census *census, const RtBoard *board, bool *feeds) {
+    int last = census->stage->plan->index;
+    memset(feeds, 0, (size_t)last);
+    feeds[last] = true;
+    for (int index = last; index >= 0; index--) {
+        const RtStageBoard *stage = &board->stages[index];
+        if (!feeds[index]) {
+            continue;
+        }
+        LIST_EACH (input, stage->plan->inputs) {
+            feeds[(*input)->from->index] = true;
+        }
+        int count = 0;
+        const RtLane *lanes = rt_board_lanes(stage, &count);
+        for (int i = 0; stage->plan->decode && i < count; i++) {
+            count_lane(census,
+                       (RtHolder){stage, stage->whole.has_ended ? &stage->whole : &lanes[i]});
+        }
+    }
+}
+
+// An idle timeout is given its turn first, unless it is long.
+static int64_t silence_due_ms(RtHolder holder) {
+    int64_t timeout_ms = MIN(holder.source->idle_timeout_ms, STD_MINUTE_MS);
+    return overdue_ms(&holder.lane->arrivals, timeout_ms + RT_LEAST_PATIENCE_MS);
+}
+
+// Where times follow the clock, a timer is not missed before its time has come.
+static int64_t expected_ms(const RtBoard *board, const RtStall *stall) {
+    const RtLane *lane = stall->holder.lane;
+    bool is_live = lane->watermark_ms > board->reviewed_ms - STD_DAY_MS &&
+                   lane->watermark_ms < board->reviewed_ms + STD_DAY_MS;
+    int64_t from_ms = lane->moves.last_ms + STANDSTILL_PATIENCE_MS;
+    int64_t awaited_ms = MAX(stall->stage->total.awaited_ms, lane->watermark_ms);
+    return is_live ? rt_time_after(from_ms - lane->watermark_ms, awaited_ms) : from_ms;
+}
+
+static void blame(RtStall *stall, RtStallCause cause, int64_t due_ms) {
+    due_ms = MAX(due_ms, stall->stage->firings.last_ms + RT_LEAST_PATIENCE_MS);
+    if (due_ms < stall->due_ms) {
+        stall->cause = cause;
+        stall->due_ms = due_ms;
+    }
+}
+
+static void blame_laggard(RtStall *stall, int64_t clock_ms) {
+    const RtLane *lane = stall->holder.lane;
+    blame(stall, RT_STALL_SILENT, silence_due_ms(stall->holder));
+    bool is_far_behind =
+        !stall->leader.lane->has_ended &&
+        rt_time_after(lane->watermark_ms, LEAST_LAG_MS) < watermark_of(stall->leader);
+    bool stands = overdue_ms(&lane->moves, STANDSTILL_PATIENCE_MS) <= clock_ms;
+    if ((is_far_behind || stands) && !is_silent(lane, clock_ms) && stall->due_ms > clock_ms) {
+        blame(stall, RT_STALL_BEHIND, overdue_ms(&stall->stage->firings, STANDSTILL_PATIENCE_MS));
+    }
+}
+
+static RtStall diagnose(const RtBoard *board, const Census *census) {
+    const RtStageBoard *stage = census->stage;
+    RtHolder holder = census->least_active.lane ? census->least_active : census->greatest_open;
+    RtStall stall = {RT_TIME_MAX, .stage = stage, .holder = holder, .leader = census->greatest};
+    int64_t awaited_ms = stage->total.awaited_ms;
+    if (!holder.lane || holder.source->survey.is_bounded) {
+        return stall;
+    }
+    const RtLane *lane = holder.lane;
+    stall.silent_count = MAX(census->silent_count - is_silent(lane, census->clock_ms), 0);
+    bool is_passed = watermark_of(stall.leader) >= awaited_ms && lane->watermark_ms < awaited_ms;
+    if (lane->watermark_ms == RT_TIME_MIN && lane->rows > 0) {
+        blame(&stall, RT_STALL_NULL_TIMES, lane->moves.last_ms + RT_LEAST_PATIENCE_MS);
+    } else if (lane->watermark_ms == RT_TIME_MIN && !lane->is_idle) {
+        blame(&stall, RT_STALL_NO_ROW, silence_due_ms(holder));
+    } else if (is_passed && !lane->is_idle && census->greatest_open.lane != lane) {
+        blame_laggard(&stall, census->clock_ms);
+    } else if (holder.source->delay_ms >= LONG_DELAY_MS && !stage->firings.has_happened &&
+               rt_time_after(lane->watermark_ms, holder.source->delay_ms) >= awaited_ms) {
+        blame(&stall, RT_STALL_LONG_DELAY, stage->firings.last_ms + STANDSTILL_PATIENCE_MS);
+    } else {
+        blame(&stall, RT_STALL_STANDSTILL, MAX(census->standstill_ms, expected_ms(board, &stall)));
+    }
+    return stall;
+}
+
+RtStall rt_stall_find(const RtBoard *board, int64_t clock_ms) {
+    RtStall soonest = {RT_TIME_MAX};
+    bool *feeds = board->has_timers ? malloc((size_t)board->stage_count + 1) : NULL;
+    for (int i = 0; feeds && i < board->stage_count && soonest.due_ms > clock_ms; i++) {
+        const RtStageBoard *stage = &board->stages[i];
+        if (stage->has_event_time && stage->total.awaited_ms < RT_TIME_MAX) {
+            Census census = {stage, clock_ms};
+            take_census(&census, board, feeds);
+            RtStall stall = diagnose(board, &census);
+            soonest = stall.due_ms < soonest.due_ms ? stall : soonest;
+        }
+    }
+    free(feeds);
+    return soonest;
+}

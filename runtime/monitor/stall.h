@@ -1,0 +1,39 @@
+// Finds out why a stage's timers do not fire, and says what would help.
+//
+// Waiting is normal: a window of an hour waits for an hour. It is a *stall* when it has a cause
+// that time alone will not cure, and that has lasted much longer than the job's own rhythm
+// explains.
+#pragma once
+#include "runtime/monitor/board.h"
+
+typedef enum {
+    RT_STALL_NO_ROW,     // The holder has never had a row.
+    RT_STALL_NULL_TIMES, // It has had rows, and no watermark.
+    RT_STALL_SILENT,     // It has gone quiet, and another has passed the timer.
+    RT_STALL_BEHIND,     // It moves, far behind another that has passed the timer.
+    RT_STALL_STANDSTILL, // No watermark moves, and none has passed the timer.
+    RT_STALL_LONG_DELAY, // Its rows have passed the timer, and its watermark trails them far.
+} RtStallCause;
+
+typedef struct RtHolder {
+    const RtStageBoard *source;
+    const RtLane *lane;
+} RtHolder;
+
+typedef struct RtStall {
+    int64_t due_ms; // By the board's clock, from when it is a stall; RT_TIME_MAX for never.
+    RtStallCause cause;
+    const RtStageBoard *stage;
+    RtHolder holder;  // It has the least watermark.
+    RtHolder leader;  // It has the greatest, perhaps by having ended.
+    int silent_count; // Others that are silent, and short of the timer.
+} RtStall;
+
+// No new cause is a stall sooner than this.
+enum { RT_LEAST_PATIENCE_MS = 5000 };
+
+// The first that is a stall by `clock_ms`, or else the next that will be unless rows come.
+RtStall rt_stall_find(const RtBoard *board, int64_t clock_ms);
+
+// Appends lines, with a '\n' between them: what waits, what holds it back, and what helps.
+void rt_stall_describe(const RtStall *stall, int64_t clock_ms, RtOutBuffer *text);
