@@ -86,12 +86,16 @@ static bool mentions(const Compiler *c, Span span, const char *name) {
     return false;
 }
 
+static const char *why_text(Compiler *c, const InferredTable *inferred, const Column *column) {
+    return FORMAT(c, "column '%s' of '%s' is %s", column->name, inferred->path, column->comment);
+}
+
 static bool explain_column_in(Compiler *c, Span span) {
     LIST_EACH (inferred, c->inferred) {
         LIST_EACH (column, (*inferred)->entry.table->columns) {
             if (column->comment && mentions(c, span, column->name)) {
-                c->error.message = FORMAT(c, "%s; column '%s' of '%s' is %s", c->error.message,
-                                          column->name, (*inferred)->path, column->comment);
+                c->error.message =
+                    FORMAT(c, "%s; %s", c->error.message, why_text(c, *inferred, column));
                 return true;
             }
         }
@@ -103,5 +107,16 @@ void files_explain_error(Compiler *c, Span statement) {
     if (c->error.message && strstr(c->error.message, "STRING") &&
         !explain_column_in(c, c->error.span)) {
         explain_column_in(c, statement);
+    }
+}
+
+void files_warn_of_text(Compiler *c, Span statement) {
+    LIST_EACH (inferred, c->inferred) {
+        LIST_EACH (position, (*inferred)->spoilt_columns) {
+            const Column *column = &(*inferred)->entry.table->columns.items[*position];
+            if (mentions(c, statement, column->name)) {
+                diag_warning(c, (Span){0}, "%s", why_text(c, *inferred, column));
+            }
+        }
     }
 }

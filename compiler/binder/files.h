@@ -21,3 +21,6 @@ const char *files_live_pipe(const Compiler *c);
 
 // Adds to an error about text why a column that the statement names was inferred to be text.
 void files_explain_error(Compiler *c, Span statement);
+
+// Warns of the columns that it names and that a few odd values made text: 10 then sorts before 9.
+void files_warn_of_text(Compiler *c, Span statement);

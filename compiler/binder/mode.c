@@ -107,7 +107,9 @@ bool bind_in_mode(Compiler *c, Step *step, StepBinder *bind, const void *what) {
     Binding binding = {c, step, bind, what};
     files_forget(c);
     limits_run_deep(c, bind_deep, &binding);
-    if (!binding.is_bound) {
+    if (binding.is_bound) {
+        files_warn_of_text(c, step->span);
+    } else {
         files_explain_error(c, step->span);
     }
     files_forget(c);

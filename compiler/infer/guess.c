@@ -159,33 +159,42 @@ static const char *describe_example(const Inference *in, const Example *example)
                   in->sample.files.count > 1 ? FORMAT(c, " of %s", example->file->name) : "");
 }
 
+// As 4/3/24, 04.03.2024 or 2024/03/04 10:00, but not as the version 1.2.3.
+static bool looks_like_date(StdBytes rest) {
+    enum { YEAR_LIKE = 1000 };
+    int32_t parts[3];
+    if (!std_take_number(&rest, 1, 4, &parts[0]) || rest.length == 0) {
+        return false;
+    }
+    char mark = *rest.data;
+    return std_is_one_of(mark, "/.-") && std_take(&rest, mark) &&
+           std_take_number(&rest, 1, 2, &parts[1]) && std_take(&rest, mark) &&
+           std_take_number(&rest, 1, 4, &parts[2]) &&
+           (rest.length == 0 || std_is_one_of(*rest.data, " T")) &&
+           (mark == '/' || MAX(parts[0], parts[2]) >= YEAR_LIKE);
+}
+
 // For a number or a date that is spelt in some other way, or NULL.
 static const char *explain_spelling(Compiler *c, StdBytes text) {
-    const char *value = sample_excerpt(c, text);
-    const char *digits = value + std_is_one_of(*value, "+-");
-    if (!std_is_digit(*digits)) {
+    text = std_bytes_trim(text.data, text.length);
+    StdBytes digits = text;
+    std_take_minus(&digits);
+    if (std_leading_digits(digits) == 0) {
         return NULL;
     }
-    if (!digits[strspn(digits, "0123456789")]) {
-        return rt_form_of(text).kind == RT_FORM_NUMBER ? "is in quotes"
-               : *digits == '0'                        ? "has a leading zero"
-                                                       : "looks like a phone number";
+    if (rt_form_of(text).kind == RT_FORM_NUMBER) {
+        return "is in quotes";
+    }
+    if (std_leading_digits(digits) == digits.length) {
+        return *digits.data == '0' ? "has a leading zero" : "looks like a phone number";
     }
     if (*rt_advise_conversion(c->arena, "", RT_SPELLING_NUMBER, text)) {
         return "has a comma, which may be a decimal point or separate thousands; REPLACE it, and "
                "CAST";
     }
-    StdBytes rest = std_bytes_of(value);
-    int32_t part;
-    if (std_take_number(&rest, 1, 4, &part) && std_is_one_of(*rest.data, "/.-")) {
-        char mark = *rest.data;
-        if (std_take(&rest, mark) && std_take_number(&rest, 1, 2, &part) && std_take(&rest, mark) &&
-            std_take_number(&rest, 1, 4, &part) &&
-            (rest.length == 0 || std_is_one_of(*rest.data, " T"))) {
-            return "is not written as 2024-12-31 23:59; TO_DATE and TO_TIMESTAMP take its pattern";
-        }
-    }
-    return NULL;
+    return looks_like_date(text) && rt_form_of(text).kind == RT_FORM_TEXT
+               ? "is no date such as 2024-12-31; TO_DATE and TO_TIMESTAMP take another pattern"
+               : NULL;
 }
 
 static const char *explain_stray(const Inference *in, RtFormKind usual, StdBytes text) {
@@ -197,8 +206,9 @@ static const char *explain_stray(const Inference *in, RtFormKind usual, StdBytes
                                                          "timestamp without a zone",
                                                      [RT_FORM_INSTANT] = "timestamp with a zone"};
     Compiler *c = in->c;
-    const char *spelling = explain_spelling(c, text);
     bool is_csv = strcmp(option_text(in->options, "format", ""), "csv") == 0;
+    bool is_bare_number = is_csv && rt_form_of(text).kind == RT_FORM_NUMBER;
+    const char *spelling = is_bare_number ? NULL : explain_spelling(c, text);
     return spelling ? spelling
                     : FORMAT(c, "is no %s%s", nouns[usual],
                              is_csv ? rt_advise_null_literal(c->arena, text) : "");
@@ -221,6 +231,12 @@ static const char *explain_text(const Inference *in, const Guess *guess) {
     const char *reason = usual == RT_FORM_TEXT ? explain_spelling(c, example->text)
                                                : explain_stray(in, usual, example->text);
     return reason ? FORMAT(c, "%s %s", describe_example(in, example), reason) : NULL;
+}
+
+bool guess_has_strays(const Guess *guess) {
+    RtFormKind usual = usual_form(guess);
+    const Example *stray = usual == RT_FORM_TEXT ? NULL : find_stray(guess, usual);
+    return stray && std_leading_digits(stray->text) < MAX(stray->text.length, 1);
 }
 
 Column guess_column(const Inference *in, const Guess *guess) {

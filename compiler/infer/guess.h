@@ -44,5 +44,8 @@ Guess *guess_member(Compiler *c, Guess *guess, const char *name);
 // Whether it has scalars, and most of them are not text.
 bool guess_is_mostly_typed(const Guess *guess);
 
+// Whether a few odd values make it text. Codes, some of which have leading zeros, do not count.
+bool guess_has_strays(const Guess *guess);
+
 // A comment on the column says why it is text, if a reader might have expected otherwise.
 Column guess_column(const Inference *in, const Guess *guess);

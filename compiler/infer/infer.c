@@ -3,18 +3,28 @@
 #include "compiler/base/limits.h"
 #include "compiler/infer/formats.h"
 #include "compiler/infer/location.h"
+#include "stdlib/scanner.h"
 
 typedef struct Work {
     Inference in;
     Table table;
+    IntList spoilt_columns;
     bool is_inferred;
 } Work;
+
+// Below a stray first line too, which the job then names.
+static bool seems_json(StdBytes text) {
+    StdBytes rest = text;
+    std_skip(&rest,
+             (int32_t)((const char *)memchr(text.data, '\n', (size_t)text.length) - text.data));
+    return sample_starts_as_json(text) || std_take_word(&rest, "\n{\"");
+}
 
 static bool infer_format(Inference *in, Guess *row) {
     const SampleFile *first = in->sample.files.items;
     const char *format = location_format(first->name);
     if (!format) {
-        format = sample_starts_as_json(first->text) ? "json" : "csv";
+        format = seems_json(first->text) ? "json" : "csv";
     }
     inference_default(in, "format", format);
     const Option *option = option_find(in->options, "format");
@@ -63,6 +73,9 @@ static void infer(void *argument) {
         return;
     }
     LIST_EACH (member, row.members) {
+        if (guess_has_strays(*member)) {
+            LIST_PUSH(c->arena, &work->spoilt_columns, work->table.columns.count);
+        }
         LIST_PUSH(c->arena, &work->table.columns, guess_column(in, *member));
         if (!limits_check_type(c, in->span, LIST_LAST(work->table.columns).type)) {
             return;
@@ -100,6 +113,7 @@ static const InferredTable *keep(Compiler *c, const Work *work, bool has_options
     InferredTable *inferred = ARENA_NEW(c->arena, InferredTable);
     *inferred = (InferredTable){
         {path, .table = keep_table(c, work, path)}, in->path, has_options, in->sample.is_live};
+    LIST_APPEND(c->arena, &inferred->spoilt_columns, work->spoilt_columns);
     LIST_EACH (warning, in->warnings) {
         LIST_PUSH(c->arena, &inferred->warnings, keep_text(c, *warning));
     }

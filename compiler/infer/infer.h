@@ -9,6 +9,7 @@ typedef struct InferredTable {
     bool has_options; // Some were given.
     bool is_live;     // A pipe whose rows come slowly.
     NameList warnings;
+    IntList spoilt_columns; // Those that a few odd values make text.
 } InferredTable;
 
 // The result is in `arena`, which the path and the options must not outlive. The options that are

@@ -20,8 +20,8 @@ static const char *last_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
-// The pattern must match a whole absolute path, so it takes any folder and then counts on the
-// depth: a file in a folder below the table's has one name more.
+// The connector matches whole absolute paths, at any depth. Counting their slashes keeps the
+// pattern to the folder's own entries.
 static const char *pattern_of_wildcards(Compiler *c, const char *folder, const char *name) {
     char working[PATH_MAX];
     const char *root = folder;

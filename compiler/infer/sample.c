@@ -235,7 +235,8 @@ static bool check_is_text(Inference *in, const SampleFile *file) {
         return refuse_charset(in, FORMAT(c, "'%s' is UTF-16", file->name), "UTF-16");
     }
     if (is_binary(text)) {
-        diag_error(c, in->span, "'%s' is neither CSV nor JSON lines in UTF-8", file->name);
+        diag_error(c, in->span, "'%s' has NUL bytes, so it is neither CSV nor JSON lines in UTF-8",
+                   file->name);
         diag_hint(c, "compressed data needs its suffix, UTF-16 needs 'csv.charset', and Avro a "
                      "CREATE TABLE");
         return false;

@@ -144,13 +144,19 @@ def test_json_has_nested_late_and_missing_keys(sql, save):
         ("NA", "is no number; if it stands for NULL, set 'csv.null-literal' = 'NA'"),
         ("01", "has a leading zero"),
         ("1,5", "has a comma"),
-        ("04/03/2024", "is not written as 2024-12-31"),
+        ("04/03/2024", "is no date such as 2024-12-31"),
     ],
 )
 def test_an_error_says_why_a_column_is_text(sql, save, value, reason):
     save("t.csv", f"k;n\na;1\nb;{value}\n")
     message = sql("SELECT SUM(n) FROM 't.csv'", status=1).stderr
     assert f"column 'n' of 't.csv' is text, as '{value}' on line 3 {reason}" in message
+
+
+def test_a_query_of_a_spoilt_column_is_warned(sql, save):
+    save("t.csv", "n,zip\n9,01\n10,10\n?,11\n")
+    assert "is text, as '?' on line 4 is no number" in sql("SELECT MIN(n) FROM 't.csv'").stderr
+    assert sql("SELECT MIN(zip) FROM 't.csv'").stderr == ""
 
 
 # ---- Layout
@@ -223,6 +229,7 @@ def test_folders_partitions_compression_and_wildcards(sql, save):
         (b"a\n\xe9\n", "line 2 of 't' is not UTF-8"),
         ('[\n  {\n    "a": 1\n  }\n]\n', "jq -c"),
         ('{"a":1}\n{"a":\n', "t:2: malformed JSON"),
+        ('# log\n{"a":1,"b":2}\n', "t:1: malformed JSON"),
         ("a,b\n1,2,3\n4,5,6\n", "t:2: expected 2 fields, but found 3"),
         ("+---+\n| a |\n+---+\n", "--format csv"),
     ],
