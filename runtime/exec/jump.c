@@ -8,8 +8,8 @@
 
 enum {
     SHORTEST_JUMP_MS = 30 * STD_MINUTE_MS,
-    JUMP_FACTOR = 20,    // Times the longest rise before it.
-    FOLLOWING_ROWS = 20, // A late row among these confirms it, though the watermark has moved on.
+    JUMP_FACTOR = 20, // Times the longest rise before it.
+    FOLLOWING_ROWS = 20,
 };
 static const uint64_t LONGEST_GAP_MS = UINT64_C(300) * STD_DAY_MS;
 
@@ -69,10 +69,9 @@ static void tell(RtJumps *jumps, int64_t number, const char *text, RtHost *host)
     int64_t told = atomic_load(&jumps->told_number);
     if (told < number && atomic_compare_exchange_strong(&jumps->told_number, &told, number)) {
         rt_notice(host, "warning: %s", text);
-        rt_notice(
-            host,
-            "  Rows behind the watermark are late. If that time is wrong, correct it at its "
-            "source, or cap it in a computed column: a WHERE does not keep it from the watermark.");
+        rt_notice(host, "  Rows behind the watermark are late. If that time is wrong, correct it "
+                        "at its source or in");
+        rt_notice(host, "  a computed column: a row moves the watermark even if a WHERE drops it.");
     }
 }
 
@@ -84,6 +83,7 @@ static void take_rise(RtJumps *jumps, const RtJudgedChunk *judged, RtRise rise, 
     }
     rise.from_ms = is_very_first ? RT_TIME_MIN : MAX(rise.from_ms, jumps->highest_ms);
     Verdict verdict = weigh(&rise, jumps->longest_rise_ms);
+    bool has_history = jumps->longest_rise_ms > 0;
     jumps->highest_ms = rise.to_ms;
     if (!is_very_first) {
         jumps->longest_rise_ms = MAX(jumps->longest_rise_ms, size_of(&rise));
@@ -94,6 +94,7 @@ static void take_rise(RtJumps *jumps, const RtJudgedChunk *judged, RtRise rise, 
     jumps->suspect_count++;
     jumps->suspect_row = jumps->row_count + rise.origin;
     jumps->suspect_to_ms = rise.to_ms;
+    jumps->following_count = has_history ? FOLLOWING_ROWS : 0;
     describe(jumps, judged, &rise);
     if (verdict == VERDICT_JUMP) {
         tell(jumps, jumps->suspect_count, jumps->suspect_text, host);
@@ -103,8 +104,8 @@ static void take_rise(RtJumps *jumps, const RtJudgedChunk *judged, RtRise rise, 
 static void suspect(RtJumps *jumps, const RtJudgedChunk *judged, RtSuspicion *suspicion) {
     int64_t origin =
         jumps->suspect_row - jumps->row_count; // Below 1 if it was in an earlier chunk.
-    int64_t last =
-        jumps->highest_ms == jumps->suspect_to_ms ? judged->row_count : origin + FOLLOWING_ROWS;
+    int64_t last = jumps->highest_ms == jumps->suspect_to_ms ? judged->row_count
+                                                             : origin + jumps->following_count;
     if (last < 0 || jumps->told_number == jumps->suspect_count) {
         jumps->suspect_row = 0;
         return;

@@ -26,6 +26,7 @@ typedef struct RtJumps {
     int64_t suspect_count;
     int64_t suspect_row; // The latest's, from 1; 0 once it has lapsed.
     int64_t suspect_to_ms;
+    int32_t following_count; // The rows after it that confirm it though the watermark has moved on.
     char suspect_text[RT_JUMP_TEXT_SIZE];
     _Atomic int64_t told_number; // Of the last that the user has heard of.
 } RtJumps;

@@ -92,7 +92,8 @@ void rt_monitor_post_source(RtMonitor *monitor, int stage, const RtSourceNews *n
         advance_lane(lane, news->rows, news->partition_watermark_ms, clock_ms);
     }
     if (lane) {
-        lane->is_idle = news->is_idle;
+        bool stays_idle = lane == &source->whole && lane->is_idle && news->rows == 0;
+        lane->is_idle = news->is_idle || stays_idle;
         lane->has_ended |= news->has_ended;
     }
     leave(monitor);

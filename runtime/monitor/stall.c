@@ -14,13 +14,12 @@ enum {
     LONG_DELAY_MS = STD_HOUR_MS,
 };
 
-// The lanes that feed a stage.
+// The lanes that feed a stage, and have not ended.
 typedef struct Census {
     const RtStageBoard *stage;
     int64_t clock_ms;
     RtHolder least_active;
-    RtHolder greatest_open; // Active or idle.
-    RtHolder greatest;
+    RtHolder greatest; // Active or idle.
     int silent_count;
     int64_t standstill_ms; // From when none of the active ones has moved for too long.
 } Census;
@@ -31,32 +30,22 @@ static int64_t overdue_ms(const RtRhythm *rhythm, int64_t least_ms) {
     return rhythm->last_ms + MAX(least_ms, usual_ms);
 }
 
-static int64_t watermark_of(RtHolder holder) {
-    return holder.lane->has_ended ? RT_TIME_MAX : holder.lane->watermark_ms;
-}
-
 static bool is_silent(const RtLane *lane, int64_t clock_ms) {
     return clock_ms - lane->arrivals.last_ms >= RT_LEAST_PATIENCE_MS;
 }
 
 static void count_lane(Census *census, RtHolder holder) {
     const RtLane *lane = holder.lane;
-    int64_t watermark_ms = watermark_of(holder);
-    if (!census->greatest.lane || watermark_ms > watermark_of(census->greatest)) {
+    int64_t watermark_ms = lane->watermark_ms;
+    if (!census->greatest.lane || watermark_ms > census->greatest.lane->watermark_ms) {
         census->greatest = holder;
-    }
-    if (lane->has_ended) {
-        return;
-    }
-    if (!census->greatest_open.lane || watermark_ms > watermark_of(census->greatest_open)) {
-        census->greatest_open = holder;
     }
     census->standstill_ms =
         MAX(census->standstill_ms, overdue_ms(&lane->moves, STANDSTILL_PATIENCE_MS));
     if (lane->is_idle) {
         return;
     }
-    if (!census->least_active.lane || watermark_ms < watermark_of(census->least_active)) {
+    if (!census->least_active.lane || watermark_ms < census->least_active.lane->watermark_ms) {
         census->least_active = holder;
     }
     census->silent_count +=
@@ -78,9 +67,10 @@ static void take_census(Census *census, const RtBoard *board, bool *feeds) {
         }
         int count = 0;
         const RtLane *lanes = rt_board_lanes(stage, &count);
-        for (int i = 0; stage->plan->decode && i < count; i++) {
-            count_lane(census,
-                       (RtHolder){stage, stage->whole.has_ended ? &stage->whole : &lanes[i]});
+        for (int i = 0; stage->plan->decode && !stage->whole.has_ended && i < count; i++) {
+            if (!lanes[i].has_ended) {
+                count_lane(census, (RtHolder){stage, &lanes[i]});
+            }
         }
     }
 }
@@ -113,8 +103,7 @@ static void blame_laggard(RtStall *stall, int64_t clock_ms) {
     const RtLane *lane = stall->holder.lane;
     blame(stall, RT_STALL_SILENT, silence_due_ms(stall->holder));
     bool is_far_behind =
-        !stall->leader.lane->has_ended &&
-        rt_time_after(lane->watermark_ms, LEAST_LAG_MS) < watermark_of(stall->leader);
+        rt_time_after(lane->watermark_ms, LEAST_LAG_MS) < stall->leader.lane->watermark_ms;
     bool stands = overdue_ms(&lane->moves, STANDSTILL_PATIENCE_MS) <= clock_ms;
     if ((is_far_behind || stands) && !is_silent(lane, clock_ms) && stall->due_ms > clock_ms) {
         blame(stall, RT_STALL_BEHIND, overdue_ms(&stall->stage->firings, STANDSTILL_PATIENCE_MS));
@@ -123,7 +112,7 @@ static void blame_laggard(RtStall *stall, int64_t clock_ms) {
 
 static RtStall diagnose(const RtBoard *board, const Census *census) {
     const RtStageBoard *stage = census->stage;
-    RtHolder holder = census->least_active.lane ? census->least_active : census->greatest_open;
+    RtHolder holder = census->least_active.lane ? census->least_active : census->greatest;
     RtStall stall = {RT_TIME_MAX, .stage = stage, .holder = holder, .leader = census->greatest};
     int64_t awaited_ms = stage->total.awaited_ms;
     if (!holder.lane || holder.source->survey.is_bounded) {
@@ -131,12 +120,13 @@ static RtStall diagnose(const RtBoard *board, const Census *census) {
     }
     const RtLane *lane = holder.lane;
     stall.silent_count = MAX(census->silent_count - is_silent(lane, census->clock_ms), 0);
-    bool is_passed = watermark_of(stall.leader) >= awaited_ms && lane->watermark_ms < awaited_ms;
+    bool is_passed =
+        stall.leader.lane->watermark_ms >= awaited_ms && lane->watermark_ms < awaited_ms;
     if (lane->watermark_ms == RT_TIME_MIN && lane->rows > 0) {
         blame(&stall, RT_STALL_NULL_TIMES, lane->moves.last_ms + RT_LEAST_PATIENCE_MS);
     } else if (lane->watermark_ms == RT_TIME_MIN && !lane->is_idle) {
         blame(&stall, RT_STALL_NO_ROW, silence_due_ms(holder));
-    } else if (is_passed && !lane->is_idle && census->greatest_open.lane != lane) {
+    } else if (is_passed) {
         blame_laggard(&stall, census->clock_ms);
     } else if (holder.source->delay_ms >= LONG_DELAY_MS && !stage->firings.has_happened &&
                rt_time_after(lane->watermark_ms, holder.source->delay_ms) >= awaited_ms) {

@@ -25,7 +25,7 @@ typedef struct RtStall {
     RtStallCause cause;
     const RtStageBoard *stage;
     RtHolder holder;  // It has the least watermark.
-    RtHolder leader;  // It has the greatest, perhaps by having ended.
+    RtHolder leader;  // It has the greatest of those that have not ended.
     int silent_count; // Others that are silent, and short of the timer.
 } RtStall;
 

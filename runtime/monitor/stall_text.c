@@ -57,20 +57,16 @@ static void advise_idle_timeout(const RtStall *stall, RtOutBuffer *text) {
 }
 
 static void describe_lag(const RtStall *stall, RtOutBuffer *text) {
-    if (stall->leader.lane->has_ended) {
-        rt_out_append_string(text, ", whose times do not advance");
-    } else {
-        int64_t lag_ms = 0;
-        if (__builtin_sub_overflow(stall->leader.lane->watermark_ms,
-                                   stall->holder.lane->watermark_ms, &lag_ms)) {
-            lag_ms = INT64_MAX;
-        }
-        rt_out_format(text, ", which is %s behind ", rt_words_duration(lag_ms).text);
-        name(text, stall->leader);
+    int64_t lag_ms = 0;
+    if (__builtin_sub_overflow(stall->leader.lane->watermark_ms, stall->holder.lane->watermark_ms,
+                               &lag_ms)) {
+        lag_ms = INT64_MAX;
     }
+    rt_out_format(text, ", which is %s behind ", rt_words_duration(lag_ms).text);
+    name(text, stall->leader);
     rt_out_format(text,
                   ".\nThe wait ends when it catches up. If it never does, check the unit and the "
-                  "time zone of '%s'. "
+                  "time zone of '%s'.\n"
                   "An idle timeout would not help, as it has rows.",
                   column_of(stall));
 }
@@ -78,12 +74,12 @@ static void describe_lag(const RtStall *stall, RtOutBuffer *text) {
 static void describe_silence(const RtStall *stall, RtWords silence, RtOutBuffer *text) {
     int64_t wanted_ms =
         rt_time_after(stall->stage->total.awaited_ms, stall->holder.source->delay_ms);
-    rt_out_format(text,
-                  ", which has had no row for %s.\nOnly rows move a watermark: it takes one whose "
-                  "'%s' is %s or later, "
-                  "or the end of the input. " IDLE_TIMEOUT
-                  " would not help, as no other source is that far.",
-                  silence.text, column_of(stall), time_of(stall, wanted_ms).text);
+    rt_out_format(
+        text,
+        ", which has had no row for %s.\n"
+        "It takes a row whose '%s' is %s or later, or the end of the input.\n" IDLE_TIMEOUT
+        " would not help: only rows move a watermark, and none is that far.",
+        silence.text, column_of(stall), time_of(stall, wanted_ms).text);
 }
 
 static void describe_standing_times(const RtStall *stall, int64_t clock_ms, RtOutBuffer *text) {
@@ -97,7 +93,7 @@ static void describe_standing_times(const RtStall *stall, int64_t clock_ms, RtOu
                                      "milliseconds: try TO_TIMESTAMP_LTZ(..., 0)."
                                    : "Check that the column holds each row's own time, and that no "
                                      "earlier row was far ahead.");
-    rt_out_append_string(text, " An idle timeout would not help.");
+    rt_out_append_string(text, "\nAn idle timeout would not help, as it has rows.");
 }
 
 void rt_stall_describe(const RtStall *stall, int64_t clock_ms, RtOutBuffer *text) {

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -18,6 +19,7 @@ from kafka_reading import (
     delete_topic,
     group_offset,
     rows,
+    send_pairs,
     table,
     topic_of,
 )
@@ -192,6 +194,30 @@ def test_an_idle_partition_holds_no_window_open(kafka, job, setting, options):
         assert running.take(1) == ["+I,0,2"]
         kafka.produce(topic, times(16, 31), "-p", 1)
         assert running.take(1) == ["+I,10,2"]
+
+
+def test_the_partition_that_holds_a_window_open_is_named(kafka, job):
+    topic = topic_of(kafka, times(1, 2, 15), [], times(1, 16))
+    with job(table(kafka, TIMED, topic, FROM_START) + WINDOWS) as running:
+        said = running.process.stderr.readline
+        assert "waits for the watermark to reach" in said()
+        assert f"(topic '{topic}', partition 1), which has had no row yet" in said()
+        assert "silent partition, SET 'table.exec.source.idle-timeout'" in said()
+        kafka.produce(topic, times(20), "-p", 1)
+        assert running.take(1) == ["+I,0,3"]
+        assert "moves again" in said()
+
+
+@pytest.mark.parametrize("options", [{}, {"key.format": "raw", "key.fields": "k"}])
+def test_the_message_that_made_the_watermark_jump_is_named(kafka, sql, options):
+    lines = times(1, 2, 3, 4, 5)
+    lines[3] = re.sub(r"\d{4}-", "2999-", lines[3])
+    topic = kafka.create_topic(1)
+    send_pairs(kafka, topic, [("key", line) for line in lines])
+    script = table(kafka, "k STRING, " + TIMED, topic, BOUNDED, options) + WINDOWS
+    done = sql(script.replace("FROM t", "FROM t WHERE k IS DISTINCT FROM 'x'"), "--stats")
+    assert f"topic '{topic}', partition 0, offset 3: a row whose 'ts' is 2999-" in done.stderr
+    assert f"partition {topic}-0: watermark 2999-" in done.stderr
 
 
 # ---- Running on

@@ -18,6 +18,8 @@ typedef struct TimedHost {
     int descriptors[INPUT_LIMIT];
     FILE *output;
     bool is_mid_line;
+    FILE *notices;
+    int sleep_count;
 } TimedHost;
 
 static int64_t timed_now_ms(RtHost *host) {
@@ -50,6 +52,7 @@ static int timed_poll(RtHost *host, struct pollfd *descriptors, nfds_t count, in
         ready_count += is_ready;
     }
     if (ready_count == 0 && timed->next < timed->end) {
+        timed->sleep_count += timeout_ms != 0;
         int64_t left_ms = timed->next->at_ms - timed->now_ms;
         timed->now_ms += timeout_ms >= 0 && timeout_ms < left_ms ? timeout_ms : left_ms;
     }
@@ -81,31 +84,38 @@ static ssize_t timed_write(RtHost *host, int descriptor, const void *buffer, siz
     return (ssize_t)size;
 }
 
-static void assert_run(RtDeclareCode *declare, const Arrival *arrivals, int count,
-                       const char *expected) {
-    char *printed = NULL;
-    size_t size = 0;
+static void timed_notice(RtHost *host, const char *line) {
+    TimedHost *timed = (TimedHost *)host;
+    fprintf(timed->notices, "@%lld %s\n", (long long)timed->now_ms, line);
+}
+
+static TimedRun run(RtDeclareCode *declare, const Arrival *arrivals, int count) {
+    TimedRun done = {0};
+    size_t sizes[2];
     TimedHost timed = {.host = rt_host_system(),
                        .next = arrivals,
                        .end = arrivals + count,
-                       .output = open_memstream(&printed, &size)};
+                       .output = open_memstream(&done.printed, &sizes[0]),
+                       .notices = open_memstream(&done.notices, &sizes[1])};
     timed.host.now_ms = timed_now_ms;
     timed.host.connect = timed_connect;
     timed.host.poll = timed_poll;
     timed.host.read = timed_read;
     timed.host.write = timed_write;
+    timed.host.notice = timed_notice;
     RtFlags flags = rt_flags_default();
     flags.format = RT_RESULT_CHANGELOG;
     RtError error = {0};
     rt_job_run(declare, &flags, &timed.host, &error);
     fclose(timed.output);
+    fclose(timed.notices);
     assert_string_equal(error.message, "");
-    assert_string_equal(printed, expected);
-    free(printed);
+    done.sleep_count = timed.sleep_count;
+    return done;
 }
 
-void assert_timed_result(const char *script, const Arrival *arrivals, int count,
-                         const char *expected) {
+static TimedRun compile_and_run(const char *script, CodegenBackend backend, const Arrival *arrivals,
+                                int count) {
     StdFailure failure = {0};
     StdArena arena = {.failure = &failure};
     const char *text = std_arena_format(&arena, "SET 'table.local-time-zone' = 'UTC';%s", script);
@@ -113,12 +123,29 @@ void assert_timed_result(const char *script, const Arrival *arrivals, int count,
         .arena = &arena, .file_name = "test", .text = text, .text_length = (int32_t)strlen(text)};
     const Program *program = program_compile(&c);
     assert_string_equal(program ? "" : diag_render(&c, &c.error, "error"), "");
-    for (CodegenBackend backend = CODEGEN_TCC; program && backend <= CODEGEN_LLVM; backend++) {
-        const char *error = "";
-        CodegenCode *code = codegen_load(&arena, program->module, backend, &error);
-        assert_string_equal(code ? "" : error, "");
-        assert_run((RtDeclareCode *)codegen_find(code, JOB_ENTRY_POINT), arrivals, count, expected);
-        codegen_destroy(code);
-    }
+    const char *error = "";
+    CodegenCode *code = program ? codegen_load(&arena, program->module, backend, &error) : NULL;
+    assert_string_equal(code ? "" : error, "");
+    TimedRun done = run((RtDeclareCode *)codegen_find(code, JOB_ENTRY_POINT), arrivals, count);
+    codegen_destroy(code);
     std_arena_destroy(&arena);
+    return done;
+}
+
+TimedRun timed_run(const char *script, const Arrival *arrivals, int count) {
+    return compile_and_run(script, CODEGEN_TCC, arrivals, count);
+}
+
+void timed_run_destroy(TimedRun *done) {
+    free(done->printed);
+    free(done->notices);
+}
+
+void assert_timed_result(const char *script, const Arrival *arrivals, int count,
+                         const char *expected) {
+    for (CodegenBackend backend = CODEGEN_TCC; backend <= CODEGEN_LLVM; backend++) {
+        TimedRun done = compile_and_run(script, backend, arrivals, count);
+        assert_string_equal(done.printed, expected);
+        timed_run_destroy(&done);
+    }
 }

@@ -23,5 +23,16 @@ typedef struct Arrival {
 void assert_timed_result(const char *script, const Arrival *arrivals, int count,
                          const char *expected);
 
+// Each line of the two texts starts with "@TIME ".
+typedef struct TimedRun {
+    char *printed;
+    char *notices;
+    int sleep_count;
+} TimedRun;
+
+// On one back end. The caller destroys the result.
+TimedRun timed_run(const char *script, const Arrival *arrivals, int count);
+void timed_run_destroy(TimedRun *done);
+
 #define ARRIVALS(...)                                                                              \
     (const Arrival[]){__VA_ARGS__}, (int)(sizeof((Arrival[]){__VA_ARGS__}) / sizeof(Arrival))
