@@ -7,7 +7,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-enum { KIND_COLUMN = -2 };
+enum { KIND_COLUMN = -2, SPARE_COLUMN = -3 };
 
 const char *row_kind_name(RtRowKind kind) {
     return (const char *const[]){"+I", "-U", "+U", "-D"}[kind];
@@ -29,7 +29,8 @@ typedef struct Reading {
     const Action *action;
     const Port *port;
     Listing *listing;
-    IntList targets; // For each title, a position in the port, or KIND_COLUMN.
+    IntList targets; // For each title, a position in the port, KIND_COLUMN or SPARE_COLUMN.
+    bool allows_spare_columns;
 } Reading;
 
 static ColumnKind column_kind(const Reading *r, int column) {
@@ -52,6 +53,10 @@ static bool read_title(Reading *r, NameList names, const SheetCell *cell) {
     const char *title = test_string(t, cell->text);
     bool is_kind = strcasecmp(title, row_kind_title(r->port)) == 0 || strcmp(title, "$op") == 0;
     int column = is_kind ? KIND_COLUMN : find_unused_column(r, names, title);
+    if (column == -1 && r->allows_spare_columns) {
+        TEST_PUSH(t, &r->targets, SPARE_COLUMN);
+        return true;
+    }
     if (column == -1) {
         return test_error(t, cell->place, test_suggest(t, title, names, "its columns are"),
                           "'%s' has no column '%s'", r->port->name, title);
@@ -108,9 +113,10 @@ static bool read_row(const Reading *r, const SheetRow *written) {
     TestRow row = {.origin = written};
     const SheetCell **cells = TEST_ARRAY(t, const SheetCell *, columns.count);
     for (int i = 0; i < written->cells.count; i++) {
-        if (r->targets.items[i] != KIND_COLUMN) {
-            cells[r->targets.items[i]] = &written->cells.items[i];
-        } else if (!read_kind(t, &written->cells.items[i], &row.kind)) {
+        int target = r->targets.items[i];
+        if (target >= 0) {
+            cells[target] = &written->cells.items[i];
+        } else if (target == KIND_COLUMN && !read_kind(t, &written->cells.items[i], &row.kind)) {
             return false;
         }
     }
@@ -155,8 +161,24 @@ static bool read_sheet(const Reading *r, bool may_be_absent) {
     return listing->document && sheet_read(t, &listing->sheet, listing->document, names);
 }
 
+// Only then can a title that is no column's not be a misspelt one.
+static bool names_every_column(const Reading *r) {
+    NameList titles = {0};
+    LIST_EACH (title, r->listing->sheet.header.cells) {
+        TEST_PUSH(r->speller.t, &titles, test_string(r->speller.t, title->text));
+    }
+    for (int i = 0; i < r->port->columns.count; i++) {
+        if (column_kind(r, i) != COLUMN_COMPUTED &&
+            sheet_find_title(titles, r->port->columns.items[i].name) < 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool read_titles(Reading *r) {
     Tester *t = r->speller.t;
+    r->allows_spare_columns = r->speller.is_input && r->action->path && names_every_column(r);
     NameList names = names_of_fields(t->c, r->port->columns);
     LIST_EACH (title, r->listing->sheet.header.cells) {
         if (!read_title(r, names, title)) {

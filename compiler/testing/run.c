@@ -102,20 +102,27 @@ static void find_files(void *argument) {
     }
 }
 
-static bool run_files(StcSession *session, const StcTests *tests, NameList files) {
-    bool is_done = true;
-    for (int i = 0; i < files.count && is_done; i++) {
+// The file's arena may be what has run out.
+static void tell_of_failure(Run *run) {
+    RtError error;
+    rt_error(&error, "error: %s", run->tester.context.failure.message);
+    std_display_message(error.message, sizeof error.message);
+    char file[STD_MESSAGE_SIZE];
+    std_display_lines(file, sizeof file, std_bytes_of(run->path));
+    run->tests->handler(run->tests->user_data, &(StcTestResult){STC_TEST_BROKEN, file, .name = "",
+                                                                .report = error.message});
+}
+
+static void run_files(const StcSession *session, const StcTests *tests, NameList files) {
+    LIST_EACH (path, files) {
         Run run;
         begin_run(&run, session, tests);
-        run.path = files.items[i];
+        run.path = *path;
         if (!attempt(&run, run_file)) {
-            RtError error;
-            rt_error(&error, "%s: %s", run.path, run.tester.context.failure.message);
-            is_done = session_fail(session, error.message);
+            tell_of_failure(&run);
         }
         end_run(&run);
     }
-    return is_done;
 }
 
 bool stc_test(StcSession *session, const StcTests *tests) {
@@ -128,7 +135,9 @@ bool stc_test(StcSession *session, const StcTests *tests) {
     if (is_done && search.tester.error) {
         is_done = session_fail(session, search.tester.error + strlen("error: "));
     }
-    is_done = is_done && run_files(session, tests, search.files);
+    if (is_done) {
+        run_files(session, tests, search.files);
+    }
     end_run(&search);
     uselocale(locale);
     return is_done;

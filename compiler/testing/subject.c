@@ -31,13 +31,26 @@ static bool have_same_columns(FieldList left, FieldList right) {
     return left.count == right.count;
 }
 
+// An inferred table is declared by nothing but its path in quotes, and goes by that.
+static void name_port(const Loader *l, Port *port) {
+    const Table *table = port->table;
+    const char *declaration = l->c->text + table->span.start;
+    StdBytes path = {0};
+    if (*declaration == '\'' &&
+        sheet_unquote(l->t, declaration, l->c->text + l->c->text_length, &path)) {
+        port->name = port->full_name = test_string(l->t, path);
+    } else {
+        port->name = table->name;
+        port->full_name =
+            FORMAT(l->c, "%s.%s.%s", table->catalog_name, table->database_name, table->name);
+    }
+}
+
 // Returns the number of the table's port, or -1 after an error.
 static int add_port(Loader *l, PortList *ports, Span use, Port port) {
-    const Table *table = port.table;
-    port.name = table ? table->name : port.name;
-    port.full_name = table && table->database_name ? FORMAT(l->c, "%s.%s.%s", table->catalog_name,
-                                                            table->database_name, table->name)
-                                                   : port.name;
+    if (port.table) {
+        name_port(l, &port);
+    }
     port.zone = l->zone;
     port.flow = l->subject->flows.count;
     for (int i = 0; i < ports->count; i++) {
@@ -89,6 +102,7 @@ static Port port_of_sink(Loader *l, const Plan *plan) {
     Port port = {.table = plan->sink.table, .partition_column = NO_COLUMN};
     if (!port.table) {
         port.name = ++l->result_count == 1 ? "result" : FORMAT(l->c, "result_%d", l->result_count);
+        port.full_name = port.name;
         port.columns = plan_input(plan)->columns;
         return port;
     }

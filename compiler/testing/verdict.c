@@ -106,6 +106,22 @@ static void judge_rows(Judge *j, const Move *move, int moment) {
     }
 }
 
+// Such a case says only that nothing has come yet, which may not be what was meant.
+static void note_unseen_rows(Judge *j, int sink) {
+    const Move *last = NULL;
+    LIST_EACH (move, j->rehearsal.moves) {
+        last = action_expects_rows(move->action) && move->port == sink ? move : last;
+    }
+    TestRows written = j->rehearsal.written[sink];
+    if (last && written.count > 0 && written.items->moment > last - j->rehearsal.moves.items) {
+        begin_entry(j, last->action->line.place);
+        test_append(j->t, &j->report,
+                    "note: all rows of '%s' come after this step; to check them, add 'end' and an "
+                    "'expect'\n",
+                    j->rehearsal.subject->sinks.items[sink].name);
+    }
+}
+
 // ---- Errors
 
 // Returns whether the job failed or not as the case says, so that its rows mean something.
@@ -146,6 +162,9 @@ Verdict verdict_on(Tester *t, const TestFile *file, const Subject *subject, cons
         if (action_expects_rows(j.rehearsal.moves.items[i].action)) {
             judge_rows(&j, &j.rehearsal.moves.items[i], i);
         }
+    }
+    for (int sink = 0; !j.has_failed && sink < subject->sinks.count; sink++) {
+        note_unseen_rows(&j, sink);
     }
     if (j.has_failed) {
         test_append(t, &j.report, "%s", test_string(t, std_text_bytes(j.rehearsal.notices)));

@@ -4,7 +4,7 @@
 
 typedef struct Verdict {
     StcTestOutcome outcome;
-    const char *report; // Empty for a case that passed.
+    const char *report; // Of a case that passed, at most a note.
 } Verdict;
 
 // Unless `edits` is NULL, rows that differ are no failure, and it gains the edits that mend them.

@@ -118,6 +118,7 @@ def test_a_quiet_partition_holds_a_window_until_it_is_idle(bench):
 def test_a_window_that_has_not_fired_is_explained(bench):
     given = "test it\ngiven clicks\n|page|ts|\n|a|2024-01-01 10:00:00|\n"
     assert "come later" in bench.fails(WINDOWS, given + "expect result\n|page|\n|a|")
+    assert "come after this step" in bench.run(WINDOWS, given + "expect result", status=0)
     bench.passes(WINDOWS, given + "end\nexpect result\n|page|\n|a|")
 
 
@@ -295,12 +296,28 @@ def test_what_stc_run_prints_can_be_pasted(bench, stc):
         '\ufeffN ;K\r\n1;a,b\r\n;\r\n\r\n;""\r\n',
         'Report\n\nk\tn\t\na,b\t1\t\n""\t\t',
         '"a,b",1\n"",\\N\n',
+        'k,spare,n\n"a,b",x,1\n"",y,\n',
         '\ufeff{"n": 1, "k": "a,b"}\r\n\r\n{"k": ""}',
     ],
 )
 def test_rows_from_a_file(bench, tmp_path, text):
     (tmp_path / "my rows").write_bytes(text.encode())
     bench.passes(COPY, "test it\ngiven t from 'my rows'\nexpect result\n|k|n|\n|a,b|1|\n|''||")
+
+
+def test_a_misspelt_title_in_a_file_is_no_spare_column(bench, tmp_path):
+    (tmp_path / "rows.csv").write_text("k,m\na,1\n")
+    report = bench.fails(COPY, "test it\ngiven t from rows.csv\nexpect result")
+    assert "rows.csv:1:3: error: 't' has no column 'm'" in report
+
+
+def test_inferred_tables_go_by_their_paths(bench, tmp_path):
+    (tmp_path / "t.csv").write_text("n\n100\n")
+    (tmp_path / "t.jsonl").write_text('{"n": 100}\n')
+    bench.passes(
+        "SELECT a.n - b.n AS d FROM 't.csv' a, 't.jsonl' b",
+        "test it\ngiven t.csv\n|n|\n|5|\ngiven 't.jsonl'\n|n|\n|2|\nend\nexpect result\n|d|\n|3|",
+    )
 
 
 def test_paths(stc, tmp_path):
