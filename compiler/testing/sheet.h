@@ -49,3 +49,6 @@ const char *sheet_unquote(Tester *t, const char *at, const char *end, StdBytes *
 
 // Whether the text, written without quotes between two bars, reads back as itself.
 bool sheet_needs_no_quotes(StdBytes text);
+
+// Whether a field of CSV that has no quotes is NULL.
+bool sheet_csv_spells_null(StdBytes text);

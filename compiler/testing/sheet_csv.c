@@ -31,11 +31,15 @@ static Records open_records(Tester *t, const Document *document, char delimiter,
     return records;
 }
 
+bool sheet_csv_spells_null(StdBytes text) {
+    return text.length == 0 || std_bytes_equal(text.data, text.length, "NULL", 4) ||
+           std_bytes_equal(text.data, text.length, "\\N", 2);
+}
+
 static SheetCell cell_of(Tester *t, const Records *records, const RtCsvField *field, int line) {
     StdBytes text =
         rt_csv_field_text(&t->context.arena, records->dialect, records->document->text, field);
-    bool is_null = !field->is_quoted &&
-                   (text.length == 0 || std_bytes_equal(text.data, text.length, "\\N", 2));
+    bool is_null = !field->is_quoted && sheet_csv_spells_null(text);
     return (SheetCell){is_null ? CELL_NULL : CELL_TEXT, text,
                        (Place){records->document, {field->start, field->end}, line}};
 }

@@ -55,7 +55,7 @@ static const char *draw_csv(const Rewrite *r, NameList values) {
         bool is_null = strcmp(*value, SPELT_NULL) == 0;
         StdBytes bytes = spelt_text(r->t, *value);
         const char *text = test_string(r->t, bytes);
-        bool needs_quotes = strpbrk(text, ",;\t|\"\r\n") || strcmp(text, "\\N") == 0 ||
+        bool needs_quotes = strpbrk(text, ",;\t|\"\r\n") || sheet_csv_spells_null(bytes) ||
                             std_bytes_trim(bytes.data, bytes.length).length == 0;
         is_blank &= is_null;
         TEST_PUSH(r->t, &fields,
@@ -63,7 +63,7 @@ static const char *draw_csv(const Rewrite *r, NameList values) {
                   : needs_quotes ? spelling_quoted(r->t->c, text, '"')
                                  : text);
     }
-    return TEST_FORMAT(r->t, "%s%s", is_blank ? "\\N" : "",
+    return TEST_FORMAT(r->t, "%s%s", is_blank ? "NULL" : "",
                        spelling_joined(r->t->c, fields, delimiter));
 }
 

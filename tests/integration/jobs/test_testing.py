@@ -296,13 +296,18 @@ def test_what_stc_run_prints_can_be_pasted(bench, stc):
         '\ufeffN ;K\r\n1;a,b\r\n;\r\n\r\n;""\r\n',
         'Report\n\nk\tn\t\na,b\t1\t\n""\t\t',
         '"a,b",1\n"",\\N\n',
-        'k,spare,n\n"a,b",x,1\n"",y,\n',
+        'k,spare,n\n"a,b",x,1\n"",y,NULL\n',
         '\ufeff{"n": 1, "k": "a,b"}\r\n\r\n{"k": ""}',
     ],
 )
 def test_rows_from_a_file(bench, tmp_path, text):
     (tmp_path / "my rows").write_bytes(text.encode())
     bench.passes(COPY, "test it\ngiven t from 'my rows'\nexpect result\n|k|n|\n|a,b|1|\n|''||")
+
+
+def test_null_in_a_file_is_text_only_in_quotes(bench, tmp_path):
+    (tmp_path / "rows.csv").write_text('k\nNULL\n"NULL"\nNull\n')
+    bench.passes(COPY, "test it\ngiven t from rows.csv\nexpect result\n|k|\n||\n|'NULL'|\n|'Null'|")
 
 
 def test_a_misspelt_title_in_a_file_is_no_spare_column(bench, tmp_path):
