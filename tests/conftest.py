@@ -21,6 +21,15 @@ def stc_path():
     return Path(os.environ.get("STC", ROOT / "build" / "stc")).resolve()
 
 
+@pytest.fixture(scope="session")
+def release_build(stc_path):
+    """The folder of the build. The test is skipped if that is not one to install."""
+    configuration = (stc_path.parent / "generated/codegen/build_config.h").read_text()
+    if 'STC_INSTRUMENTATION ""' not in configuration:
+        pytest.skip("an instrumented build is not one to install")
+    return stc_path.parent
+
+
 @pytest.fixture(params=["tcc", "llvm"])
 def backend(request):
     """Runs the test once for each back end."""
