@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -15,7 +16,10 @@ struct Pipe {
     size_t handed_size;   // Of the kept bytes.
     bool has_ended;       // Its end is kept too, as a terminal tells of that only once.
     const RtHost *reader; // The job that has opened it, or NULL.
-    char path[];          // Empty for standard input.
+    // The process whose job has read it, or 0. This is in shared memory, so that after a fork the
+    // kept bytes still go to one process only.
+    pid_t *taker;
+    char path[]; // Empty for standard input.
 };
 
 void pipes_init(Pipes *pipes, const RtHost *host) {
@@ -29,6 +33,7 @@ void pipes_destroy(Pipes *pipes) {
             close(pipe->descriptor);
         }
         rt_out_destroy(&pipe->kept);
+        munmap(pipe->taker, sizeof *pipe->taker);
         free(pipe);
     }
 }
@@ -40,10 +45,14 @@ bool pipes_are_empty(Pipes *pipes) {
     return is_empty;
 }
 
+static bool is_taken_elsewhere(const Pipe *pipe) {
+    return *pipe->taker != 0 && *pipe->taker != getpid();
+}
+
 // Each finds the newest.
 static Pipe *find_by_path(const Pipes *pipes, const char *path) {
     Pipe *pipe = pipes->first;
-    while (pipe && strcmp(pipe->path, path) != 0) {
+    while (pipe && (strcmp(pipe->path, path) != 0 || is_taken_elsewhere(pipe))) {
         pipe = pipe->next;
     }
     return pipe;
@@ -51,7 +60,7 @@ static Pipe *find_by_path(const Pipes *pipes, const char *path) {
 
 static Pipe *find_by_descriptor(const Pipes *pipes, int descriptor) {
     Pipe *pipe = descriptor < 0 ? NULL : pipes->first;
-    while (pipe && pipe->descriptor != descriptor) {
+    while (pipe && (pipe->descriptor != descriptor || is_taken_elsewhere(pipe))) {
         pipe = pipe->next;
     }
     return pipe;
@@ -121,8 +130,15 @@ static Pipe *add_pipe(Pipes *pipes, const char *path) {
     if (!pipe) {
         return NULL;
     }
+    pipe->taker =
+        mmap(NULL, sizeof *pipe->taker, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (pipe->taker == MAP_FAILED) {
+        free(pipe);
+        return NULL;
+    }
     pipe->descriptor = *path ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : pipes->host->input;
     if (pipe->descriptor < 0) {
+        munmap(pipe->taker, sizeof *pipe->taker);
         free(pipe);
         return NULL;
     }
@@ -189,6 +205,7 @@ ssize_t pipes_read(Pipes *pipes, int descriptor, void *buffer, size_t size) {
     if (pipe && keeps_more(pipe, pipe->handed_size)) {
         count = copy_kept(pipe, &pipe->handed_size, buffer, size);
         pipe->has_ended &= count > 0;
+        *pipe->taker = getpid();
     }
     pthread_mutex_unlock(&pipes->lock);
     return count >= 0 ? count : read(descriptor, buffer, size);

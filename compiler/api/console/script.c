@@ -42,9 +42,10 @@ bool stc_script_has_job(const StcScript *script) {
     return script && script->program;
 }
 
-static bool has_query(const Program *program) {
+static bool has_streaming_result(const Program *program) {
     LIST_EACH (step, program->steps) {
-        if (step->bound.kind == STEP_DATAFLOW && !step->bound.sinks.items[0]->sink.table) {
+        if (step->bound.kind == STEP_DATAFLOW &&
+            step->bound.sinks.items[0]->sink.binding->shows_row_kind) {
             return true;
         }
     }
@@ -63,13 +64,13 @@ static bool reads_input(Compiler *c, const Program *program) {
     return false;
 }
 
-// Only this job finds the viewer, and it draws no progress on the viewer's screen.
+// Only this job finds the viewer. While that shows rows as they come, the screen is all its own.
 static StcJob *launch_viewed(StcEnvironment *env, const Program *program, const StcViewer *viewer) {
     AttachmentList attachments = env->attachments;
     bool shows_progress = env->flags.shows_progress;
     LIST_DETACH(&env->arena, &env->attachments);
     env_attach(env, viewer_create(&env->arena, viewer, reads_input(&env->compiler, program)));
-    env->flags.shows_progress = false;
+    env->flags.shows_progress &= !has_streaming_result(program);
     StcJob *job = job_launch(env, program, (AttachmentList){0});
     env->flags.shows_progress = shows_progress;
     env->attachments = attachments;
@@ -82,9 +83,8 @@ StcJob *stc_script_start(StcScript *script, const StcViewer *viewer) {
     const Program *program = script->program;
     env->compiler.file_name = script->name;
     Compiler before = env_begin_scratch(env);
-    StcJob *job = viewer && program && has_query(program)
-                      ? launch_viewed(env, program, viewer)
-                      : job_launch(env, program, (AttachmentList){0});
+    StcJob *job = viewer && program ? launch_viewed(env, program, viewer)
+                                    : job_launch(env, program, (AttachmentList){0});
     env_end_scratch(env, &before);
     return job;
 }

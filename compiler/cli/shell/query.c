@@ -52,6 +52,13 @@ static sigset_t watched_signals(void) {
     return signals;
 }
 
+static void tell_of_delay(Query *query) {
+    if (isatty(STDERR_FILENO) && terminal_moves_cursor()) {
+        fputs("\r\033[K", stderr); // The job's progress may be there.
+    }
+    view_notice(&query->view, "The job has not stopped yet. Ctrl-C again ends it at once.");
+}
+
 static void *watch_job(void *argument) {
     Query *query = argument;
     sigset_t signals = watched_signals();
@@ -65,7 +72,7 @@ static void *watch_job(void *argument) {
             stc_job_cancel(query->job);
             stopping_frames = 0;
         } else if (stopping_frames >= 0 && ++stopping_frames == PATIENCE_FRAMES) {
-            view_notice(&query->view, "The job has not stopped yet. Ctrl-C again ends it at once.");
+            tell_of_delay(query);
         }
         view_refresh(&query->view);
     }
@@ -118,6 +125,14 @@ static _Noreturn void become_job(Query *query) {
 
 // ---- The shell's process
 
+// To infer the columns of a pipe, the compiler waits for its first row.
+static bool prepare_in_shell(Query *query) {
+    terminal_hold_signals(&query->shell->terminal, false);
+    bool is_prepared = prepare(query);
+    terminal_hold_signals(&query->shell->terminal, true);
+    return is_prepared;
+}
+
 static int supervise(Terminal *terminal, pid_t child, bool *was_asked) {
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0) {
@@ -165,7 +180,7 @@ static bool run_apart(Query *query) {
 bool query_run(Shell *shell, const char *name, const char *sql, bool changes_catalog) {
     Query query = {shell, name, sql, .view = view_create(rt_stopwatch_ns(), shell->shows_time)};
     stc_environment_set_notice_handler(shell->env, view_notice, &query.view);
-    bool is_done = !changes_catalog || prepare(&query);
+    bool is_done = !changes_catalog || prepare_in_shell(&query);
     if (is_done && changes_catalog && !stc_script_has_job(query.script)) {
         confirm(&query, "OK");
     } else if (is_done) {

@@ -86,7 +86,9 @@ bool source_file(Shell *shell, const char *path) {
         return shell_complain("error: SOURCE is nested more than %d files deep, at %s",
                               DEEPEST_FILE, path);
     }
+    terminal_hold_signals(&shell->terminal, false);
     FILE *file = fopen(path, "rbe");
+    terminal_hold_signals(&shell->terminal, true);
     if (!file) {
         return shell_complain("error: cannot open %s: %s", path, strerror(errno));
     }

@@ -11,16 +11,23 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+static void interrupt_call(int number) {
+    (void)number;
+}
+
 bool terminal_open(Terminal *terminal) {
-    static const int taken[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGWINCH, SIGCHLD};
+    static const int taken[] = {SIGINT,  SIGTERM,  SIGHUP,  SIGQUIT,
+                                SIGTSTP, SIGWINCH, SIGCHLD, SIGUSR1};
     *terminal = (Terminal){0};
     terminal->is_interactive = tcgetattr(STDIN_FILENO, &terminal->modes) == 0;
+    if (terminal->is_interactive) {
+        sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt_call}, NULL);
+    }
     sigset_t signals;
     sigemptyset(&signals);
     for (int i = 0; i < STD_COUNT(taken); i++) {
         struct sigaction action; // As under nohup, one that was ignored stays so.
-        if (sigaction(taken[i], NULL, &action) == 0 &&
-            (action.sa_handler != SIG_IGN || (taken[i] == SIGINT && terminal->is_interactive))) {
+        if (sigaction(taken[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN) {
             sigaddset(&signals, taken[i]);
         }
     }

@@ -20,6 +20,7 @@ bool terminal_open(Terminal *terminal); // On failure errno is set.
 void terminal_close(Terminal *terminal);
 
 // While they are not held, as during a read that may never end, signals do what they usually do.
+// But at a prompt Ctrl-C only makes that read fail.
 void terminal_hold_signals(const Terminal *terminal, bool holds);
 
 void terminal_restore(const Terminal *terminal);

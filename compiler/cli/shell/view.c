@@ -207,7 +207,7 @@ static bool begin(void *user_data, const StcResult *result) {
     bool can_redraw = terminal_moves_cursor() && !result->reads_input;
     pthread_mutex_lock(&view->lock);
     view->shown_limit = result->max_rows > 0 ? result->max_rows : USUAL_SHOWN_ROWS;
-    view->can_redraw = can_redraw;
+    view->is_live = result->is_streaming;
     bool is_ready =
         allocate(view, result, result->is_streaming && (result->wants_changelog || !can_redraw));
     pthread_mutex_unlock(&view->lock);
@@ -266,7 +266,7 @@ void view_refresh(View *view) {
     pthread_mutex_lock(&view->lock);
     if (view->change) {
         draw_changes(view);
-    } else if (view->fold && view->can_redraw) {
+    } else if (view->fold && view->is_live) {
         draw_frame(view);
     }
     fflush(stdout);

@@ -21,7 +21,7 @@ typedef struct View {
     StcString *change; // Room for the kind and the cells of one; NULL unless it is a changelog.
     int64_t shown_limit;
     int64_t change_count;
-    bool can_redraw;
+    bool is_live; // Otherwise its rows come at the end, and the job shows its progress till then.
     bool has_updates;
     bool is_on_screen; // A frame, or the header of a changelog.
 } View;

@@ -3,6 +3,7 @@
 
 #include "runtime/connectors/cells.h"
 #include "runtime/connectors/output/tableau.h"
+#include "runtime/screen.h"
 
 typedef struct Result {
     RtConsole console;
@@ -146,7 +147,9 @@ static bool result_finish(void *sink, RtError *error) {
 static void result_close(void *sink) {
     Result *result = sink;
     if (result->viewer) {
+        rt_screen_take(result->console.host->screen);
         result->viewer->close(result->viewer, result->is_finished);
+        rt_screen_release(result->console.host->screen);
     }
     rt_tableau_destroy(result->tableau);
     rt_console_close(sink);

@@ -239,6 +239,33 @@ def test_a_changelog_shows_changes_as_they_come(start, feed):
     assert ["never"] not in cells(shell.lines())
 
 
+def test_a_notice_stands_above_the_live_table(start, feed, tmp_path):
+    ddl = (tmp_path / "feed.sql").read_text()
+    timed = "n INT, ts AS TO_TIMESTAMP_LTZ(n, 0), WATERMARK FOR ts AS ts"
+    (tmp_path / "feed.sql").write_text(ddl.replace("n INT", timed))
+    shell = start("--init", "feed.sql")
+    shell.send("SELECT COUNT(*) AS c FROM t GROUP BY TUMBLE(ts, INTERVAL '1' SECOND);\n")
+    with feed.accept()[0] as connection:
+        connection.sendall(b"a,1\na,2\n")
+        shell.wait_for("1 row, ")
+        connection.sendall(b"a,1\n")
+    shell.wait_for(r"2 rows in set .*\n" + PROMPT)
+    assert re.search(r";\nwarning: [^|+]*late[^|+]*\n\+---\+\n", shell.text())
+    assert cells(shell.lines()) == [["c"], ["1"], ["1"]]
+
+
+def test_a_pipe_that_a_view_has_sampled_gives_its_rows_once(shell, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    shell.send("CREATE VIEW v AS SELECT * FROM 'pipe';\n")
+    (tmp_path / "pipe").write_text("n\n1\n")
+    shell.wait_for(r"OK .*\n" + PROMPT)
+    assert cells(shell.ask("SELECT SUM(n) AS s FROM v;")) == [["s"], ["1"]]
+    shell.send("CREATE VIEW w AS SELECT * FROM 'pipe';\n")
+    shell.wait_until(lambda: "VIEW w" in shell.text() and shell.screen.cursor.x == 0)
+    shell.wait_until(lambda: shell.lines()[-1] == "stc>" or shell.send(CTRL_C))
+    assert shell.text().count("OK") == 1
+
+
 def test_a_stuck_or_crashed_job_keeps_the_shell(shell):
     shell.ask(
         "CREATE FUNCTION f(n INT) RETURNS INT LANGUAGE C AS $$\n"
