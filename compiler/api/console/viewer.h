@@ -2,7 +2,7 @@
 #pragma once
 #include "compiler/api/job.h"
 
-Attachment *viewer_create(StdArena *arena, const StcViewer *viewer, bool reads_input);
+Attachment *viewer_create(StdArena *arena, const StcViewer *program, bool reads_input);
 
 // Refuses a wrong value of a setting that only a viewer heeds.
 bool viewer_check_settings(Compiler *c);

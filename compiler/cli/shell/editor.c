@@ -96,7 +96,7 @@ static void bind_keys(EditLine *line) {
         {"\\e[1;5D", "ed-prev-word"},
     };
     el_set(line, EL_EDITOR, "emacs");
-    el_set(line, EL_ADDFN, "stc-complete", "Complete SQL", press_tab);
+    el_wset(line, EL_ADDFN, L"stc-complete", L"Complete SQL", press_tab); // el_set leaks them.
     for (int i = 0; i < STD_COUNT(bindings); i++) {
         el_set(line, EL_BIND, bindings[i][0], bindings[i][1], NULL);
     }

@@ -61,12 +61,21 @@ static bool note_first(void *first, const StcStatementPlace *place) {
     return false;
 }
 
+// As \q or .tables, for which the prompt should not wait for a semicolon.
+static bool is_foreign_command(const char *text) {
+    return *text == '\\' || *text == '.';
+}
+
 // Returns whether the next statement of the line should run too.
 static bool run_first(Prompt *prompt) {
     Shell *shell = prompt->shell;
     StcStatementPlace place = {0};
     if (!stc_split_sql(shell->env, prompt->pending, note_first, &place)) {
         shell_complain("%s", stc_environment_error(shell->env));
+    }
+    if (is_foreign_command(prompt->pending + place.start)) {
+        drop_pending(prompt);
+        return shell_complain("error: commands are plain words, such as QUIT; HELP lists them");
     }
     size_t command_size = command_length(prompt->pending + place.start);
     prompt->unclosed = place.unclosed;

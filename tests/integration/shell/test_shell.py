@@ -145,6 +145,7 @@ def test_commands(shell, tmp_path):
     assert shell.ask("source 'it''s a.sql' -- with a comment") == ["OK"]
     assert shell.ask("TABLE v;")[-1] == "1 row in set"
     assert f"{tmp_path}/none.sql" in "".join(shell.ask("SOURCE ~/none.sql;"))
+    assert "HELP lists" in shell.ask("\\q")[0]
     shell.send("clear\n")
     shell.wait_until(lambda: shell.screen.cursor.y == 0)
     shell.send("quit\n")
