@@ -110,8 +110,10 @@ static void add_checkpoints(Exposition *e, const RtCheckpointStatus *checkpoints
 static void add_work(Exposition *e, const RtStageStatus *stage) {
     add_sample(e, "stc_rows_in_total", stage->rows_in, WHOLE,
                "Rows that a pipeline took, or a source read.");
-    add_sample(e, "stc_rows_out_total", stage->rows_out, WHOLE,
-               "Rows that a pipeline passed on, or a sink wrote.");
+    if (rt_document_counts_rows_out(stage)) {
+        add_sample(e, "stc_rows_out_total", stage->rows_out, WHOLE,
+                   "Rows that a pipeline passed on, or a sink wrote.");
+    }
     if (stage->kind == RT_STAGE_SOURCE || stage->kind == RT_STAGE_SINK) {
         add_sample(e, "stc_io_bytes_total", stage->bytes, WHOLE,
                    "Bytes that a source read or a sink wrote.");

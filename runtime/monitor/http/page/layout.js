@@ -24,16 +24,18 @@ function buildGraph(stages, breadth) {
     return nodes.at(-1);
   };
   const cards = assignLayers(stages).map((layer) => addNode(layer, breadth));
-  const edges = stages.flatMap((stage, to) => [...new Set(stage.inputs)].map((from) => {
-    const route = [cards[from]];
-    for (let layer = cards[from].layer + 1; layer <= cards[to].layer; layer++) {
-      const next = layer < cards[to].layer ? addNode(layer, LANE_BREADTH) : cards[to];
-      next.before.push(route.at(-1));
-      route.at(-1).after.push(next);
-      route.push(next);
-    }
-    return { from, to, route };
-  }));
+  const edges = stages.flatMap((stage, to) =>
+    [...new Set(stage.inputs)].map((from) => {
+      const route = [cards[from]];
+      for (let layer = cards[from].layer + 1; layer <= cards[to].layer; layer++) {
+        const next = layer < cards[to].layer ? addNode(layer, LANE_BREADTH) : cards[to];
+        next.before.push(route.at(-1));
+        route.at(-1).after.push(next);
+        route.push(next);
+      }
+      return { from, to, route };
+    }),
+  );
   return { nodes, cards, edges };
 }
 
@@ -42,7 +44,9 @@ function buildGraph(stages, breadth) {
 function settleLayer(layer, side, gap) {
   for (const node of layer) {
     const neighbours = node[side];
-    node.wish = neighbours.length ? sum(neighbours, (n) => n.across) / neighbours.length : node.across;
+    node.wish = neighbours.length
+      ? sum(neighbours, (n) => n.across) / neighbours.length
+      : node.across;
   }
   layer.sort((a, b) => a.wish - b.wish);
   const blocks = [];
@@ -57,7 +61,11 @@ function settleLayer(layer, side, gap) {
     }
     blocks.push({ members, shift: shift() });
   }
-  blocks.forEach(({ members, shift }) => members.forEach((n) => { n.across = n.packed + shift; }));
+  blocks.forEach(({ members, shift }) =>
+    members.forEach((n) => {
+      n.across = n.packed + shift;
+    }),
+  );
 }
 
 // `card` and `gap` each have a `length`, along, and a `breadth`, across. A node's `along` is where

@@ -11,12 +11,14 @@ let statuses = [];
 
 // Rates are taken over the last few seconds. The first status gives those since the step began.
 function addRates(job) {
-  const earlier = statuses.findLast((old) => job.uptime_ms - old.uptime_ms >= RATE_WINDOW_MS) ?? statuses[0];
+  const earlier =
+    statuses.findLast((old) => job.uptime_ms - old.uptime_ms >= RATE_WINDOW_MS) ?? statuses[0];
   const elapsedMs = Math.max(1, earlier ? job.uptime_ms - earlier.uptime_ms : job.step_uptime_ms);
   job.stages.forEach((stage, i) => {
-    const perSecond = (key) => (1000 * Math.max(0, stage[key] - (earlier?.stages[i][key] ?? 0))) / elapsedMs;
+    const perSecond = (key) =>
+      (1000 * Math.max(0, stage[key] - (earlier?.stages[i][key] ?? 0))) / elapsedMs;
     stage.rateIn = perSecond("rows_in");
-    stage.rateOut = perSecond("rows_out");
+    stage.rateOut = "rows_out" in stage ? perSecond("rows_out") : null;
     stage.busy = Math.min(1, perSecond("busy_ns") / 1e9 / Math.max(1, stage.copy_count));
     stage.held = Math.min(1, perSecond("held_ns") / 1e9);
   });
@@ -24,7 +26,10 @@ function addRates(job) {
 
 function remember(job) {
   const last = statuses.at(-1);
-  const goesOn = last && last.step === job.step && last.uptime_ms <= job.uptime_ms &&
+  const goesOn =
+    last &&
+    last.step === job.step &&
+    last.uptime_ms <= job.uptime_ms &&
     last.stages.length === job.stages.length;
   statuses = goesOn ? statuses.slice(1 - HISTORY_LENGTH) : [];
   addRates(job);
@@ -53,7 +58,9 @@ function showProgress({ progress, step_uptime_ms }) {
   section.hidden = progress === undefined;
   if (section.hidden) return;
   const isUnderWay = progress > 0 && progress < 1;
-  const left = isUnderWay ? `, about ${formatDuration((step_uptime_ms * (1 - progress)) / progress)} left` : "";
+  const left = isUnderWay
+    ? `, about ${formatDuration((step_uptime_ms * (1 - progress)) / progress)} left`
+    : "";
   section.firstChild.value = progress;
   fill(section.lastChild, `${Math.floor(progress * 100)}% read${left}`);
 }
@@ -75,7 +82,10 @@ function showGone() {
   const time = formatTime(job.now_ms).split(".")[0];
   showState(job, "gone");
   byId("gone").hidden = false;
-  fill(byId("gone"), `The job has ended, or cannot be reached. These figures are from ${time} UTC.`);
+  fill(
+    byId("gone"),
+    `The job has ended, or cannot be reached. These figures are from ${time} UTC.`,
+  );
 }
 
 async function fetchStatus() {

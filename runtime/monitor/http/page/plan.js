@@ -1,8 +1,8 @@
 // Draws the plan: a card for each stage, and an arrow for each exchange.
 "use strict";
 
-const FULL_CARD = { width: 236, height: 140, isFull: true };
-const SMALL_CARD = { width: 176, height: 70, isFull: false };
+const FULL_CARD = { width: 236, height: 146, isFull: true };
+const SMALL_CARD = { width: 176, height: 72, isFull: false };
 const MOST_FULL_CARDS = 10;
 const ARROW_LENGTH = 7;
 // The share of its time for which a stage must be held up before its arrows show it.
@@ -10,7 +10,7 @@ const PRESSED_SHARE = 0.5;
 
 function arrange(stages, size, isSideways) {
   const [length, breadth] = isSideways ? [size.width, size.height] : [size.height, size.width];
-  const layout = layOut(stages, { length, breadth }, { length: isSideways ? 48 : 34, breadth: 16 });
+  const layout = layOut(stages, { length, breadth }, { length: isSideways ? 48 : 44, breadth: 16 });
   const point = (along, across) => (isSideways ? [along, across] : [across, along]);
   const [width, height] = point(layout.length, layout.breadth);
   return { ...layout, size, point, width, height };
@@ -20,7 +20,9 @@ function arrange(stages, size, isSideways) {
 function chooseArrangement(stages, room) {
   const sizes = stages.length > MOST_FULL_CARDS ? [SMALL_CARD] : [FULL_CARD, SMALL_CARD];
   const choices = sizes.flatMap((size) => [true, false].map((way) => arrange(stages, size, way)));
-  return choices.find((choice) => choice.width <= room) ?? choices.sort((a, b) => a.width - b.width)[0];
+  return (
+    choices.find((choice) => choice.width <= room) ?? choices.sort((a, b) => a.width - b.width)[0]
+  );
 }
 
 function drawEdge({ from, to, route }, { card, point }, job) {
@@ -39,9 +41,12 @@ function drawEdge({ from, to, route }, { card, point }, job) {
   const head = [point(along, across), point(back, across - 4), point(back, across + 4)];
   const isFlowing = job.stages[from].rateOut > 0 && job.stages[to].rateIn > 0;
   const state = job.stages[from].held >= PRESSED_SHARE ? "pressed" : isFlowing ? "flowing" : "";
-  return shape("g", { class: state },
+  return shape(
+    "g",
+    { class: state },
     shape("path", { class: "edge", d: path }),
-    shape("polygon", { class: "arrow", points: head.join(" ") }));
+    shape("polygon", { class: "arrow", points: head.join(" ") }),
+  );
 }
 
 function drawMeter(className, share) {
@@ -56,10 +61,19 @@ function cardLine(label, value, className = "") {
 
 function cardDetails(stage, job) {
   const chain = stage.operators.map((operator) => operator.split("(")[0]).join(" › ");
-  const rates = { source: [stage.rateIn], sink: [stage.rateOut] }[stage.kind] ?? [stage.rateIn, stage.rateOut];
+  const rates = { source: [stage.rateIn], sink: [stage.rateOut] }[stage.kind] ?? [
+    stage.rateIn,
+    stage.rateOut,
+  ];
   return [
     element("div", "line chain faint", element("span", "", chain)),
-    cardLine("rows", rates.map(formatRate).join(" → ")),
+    cardLine(
+      "rows",
+      rates
+        .filter((rate) => rate !== null)
+        .map(formatRate)
+        .join(" → "),
+    ),
     stage.has_event_time &&
       cardLine("watermark", watermarkExcuse(stage) ?? formatLag(job.now_ms - stage.watermark_ms)),
     stage.kind === "keyed"
@@ -77,12 +91,18 @@ function cardSummary(stage) {
 
 function drawCard(stage, position, { cards, card, size, point }, job) {
   const role = { [job.stalled_stage]: "waits", [job.holding_stage]: "holds" }[position];
-  const node = element("a", `card ${stage.kind}${role ? " stalled" : ""}`,
-    element("div", "line title",
+  const node = element(
+    "a",
+    `card ${stage.kind}${role ? " stalled" : ""}`,
+    element(
+      "div",
+      "line title",
       element("b", "", stage.name),
-      element("span", role ? "warning" : "faint", `${role ?? ""} #${position + 1}`)),
+      element("span", role ? "warning" : "faint", `#${position + 1} ${role ?? ""}`),
+    ),
     ...(size.isFull ? cardDetails(stage, job) : cardSummary(stage)),
-    element("div", "meters", drawMeter("busy", stage.busy), drawMeter("held", stage.held)));
+    element("div", "meters", drawMeter("busy", stage.busy), drawMeter("held", stage.held)),
+  );
   node.href = `#pipeline-${position + 1}`;
   node.title = stage.operators.join("\n");
   const [left, top] = point(cards[position].along, cards[position].across - card.breadth / 2);
@@ -95,9 +115,12 @@ function showPlan(job) {
   if (job.stages.length === 0) return fill(plan, element("p", "faint", "No query is running yet."));
   const padding = 2 * parseFloat(getComputedStyle(plan).paddingLeft);
   const arrangement = chooseArrangement(job.stages, plan.clientWidth - padding);
-  const canvas = element("div", "canvas",
+  const canvas = element(
+    "div",
+    "canvas",
     shape("svg", {}, ...arrangement.edges.map((edge) => drawEdge(edge, arrangement, job))),
-    ...job.stages.map((stage, position) => drawCard(stage, position, arrangement, job)));
+    ...job.stages.map((stage, position) => drawCard(stage, position, arrangement, job)),
+  );
   canvas.style.cssText = `width:${arrangement.width}px;height:${arrangement.height}px`;
   fill(plan, canvas);
 }

@@ -73,7 +73,12 @@ function formatDuration(ms) {
 
 function formatTime(ms) {
   const date = new Date(ms);
-  return isNaN(date) ? `${ms} ms` : date.toISOString().replace("T", " ").replace(/(\.000)?Z/, "");
+  return isNaN(date)
+    ? `${ms} ms`
+    : date
+        .toISOString()
+        .replace("T", " ")
+        .replace(/(\.000)?Z/, "");
 }
 
 const formatLag = (ms) => `${formatDuration(Math.abs(ms))} ${ms < 0 ? "ahead" : "behind"}`;
