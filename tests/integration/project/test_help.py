@@ -17,7 +17,7 @@ printf '%s\\n' "${COMPREPLY[@]}"
 ZSH = r"""zmodload zsh/zpty
 cat >.zshrc <<'END'
 fpath=($SHARE/zsh/site-functions $fpath)
-autoload compinit && compinit -uD
+autoload compinit && compinit -u
 compadd() {
     local -a found
     ((${@[(I)-[OAD]]})) || builtin compadd -O found "$@"
