@@ -105,14 +105,18 @@ static Compiler *start_compiler(const Request *request) {
     return c;
 }
 
+static void give_warnings(StcSession *session, Compiler *c, int first) {
+    for (int i = first; i < c->warnings.count; i++) {
+        host_notice(&session->host, diag_render(c, &c->warnings.items[i], "warning"));
+    }
+}
+
 static void compile(void *argument) {
     const Request *request = argument;
     StcSession *session = request->session;
     Compiler *c = start_compiler(request);
     const Program *program = program_compile(c);
-    LIST_EACH (warning, c->warnings) {
-        host_notice(&session->host, diag_render(c, warning, "warning"));
-    }
+    give_warnings(session, c, 0);
     if (c->error.message) {
         session->error = diag_render(c, &c->error, "error");
     } else {
@@ -192,6 +196,7 @@ static const IrModule *lower_static(StcSession *session) {
     Compiler c = session->compiler;
     c.is_static = true;
     const IrModule *module = program_lower(&c, session->program);
+    give_warnings(session, &c, session->compiler.warnings.count);
     if (!module) {
         session->error = diag_render(&c, &c.error, "error");
     }

@@ -1,5 +1,5 @@
-// Refuses what a static job cannot do: use a client that exists only as a shared library, or
-// convert between charsets, for which iconv loads one. Without c->is_static, these check nothing.
+// Refuses a static job that uses a client which exists only as a shared library, and warns of one
+// that converts between charsets, for which iconv loads one. Both need c->is_static.
 #pragma once
 #include "codegen/ir/ir.h"
 #include "compiler/plan/plan.h"

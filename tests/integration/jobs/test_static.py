@@ -126,19 +126,21 @@ CLOCKED = table("n INT, p AS PROCTIME()", "clocked", connector="datagen")
             + "SELECT * FROM clocked c JOIN t FOR SYSTEM_TIME AS OF c.p ON c.n = t.n",
             "the jdbc connector of table 't' needs the shared library libpq.so.5",
         ),
-        (
-            file_table("n INT", "in.csv", **{"csv.charset": "UTF-16"}) + "TABLE t",
-            "table 't' is in charset 'UTF-16'",
-        ),
-        ("SELECT ENCODE('a', 'UTF-16')", "ENCODE needs a shared library of iconv"),
-        (
-            CLOCKED + "SELECT DECODE(x'41', CAST(n AS STRING)) FROM clocked",
-            "DECODE needs a shared library of iconv",
-        ),
     ],
-    ids=["kafka", "lookup", "table_charset", "encode", "decode"],
+    ids=["kafka", "lookup"],
 )
 def test_refusals_name_their_cause(stc, tmp_path, script, message):
     error = stc("compile", "-e", script, "-o", "job", "--static", status=1).stderr
     assert error.startswith("<sql>:") and message in error
     assert not (tmp_path / "job").exists()
+
+
+def test_other_charsets_are_warned_of_and_work_beside_the_c_library(stc, tmp_path):
+    (tmp_path / "in.csv").write_bytes("é\n".encode("latin-1"))
+    script = file_table("s STRING", "in.csv", **{"csv.charset": "ISO-8859-1"})
+    script += "SELECT DECODE(ENCODE(s, 'UTF-16'), 'UTF-16') AS s FROM t"
+    warnings = stc("compile", "-e", script, "-o", "job", "--static").stderr
+    assert "iconv" in warnings and "table 't' is in charset 'ISO-8859-1'" in warnings
+    assert "ENCODE may take a charset" in warnings and "DECODE may take a charset" in warnings
+    rows = subprocess.check_output(["./job", "--format", "changelog"], cwd=tmp_path, text=True)
+    assert rows == "+I[é]\n"
