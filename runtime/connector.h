@@ -241,6 +241,7 @@ struct RtSinkType {
     int64_t (*flush_at_ms)(const void *sink);
     // It is flushed at that time, at checkpoints and when the job ends, but not on quiet input.
     bool has_own_schedule;
+    bool is_console; // It prints, and fills no table.
     // The input is over: make everything visible.
     bool (*finish)(void *sink, RtError *error);
     // Frees the sink. Without a finish before it, it discards what was not yet visible.

@@ -1,5 +1,7 @@
 #include "runtime/declare.h"
 
+#include "runtime/connectors/stream.h"
+
 void rt_job_set_name(RtJob *job, const char *name) {
     job->name = name;
 }
@@ -53,10 +55,7 @@ static void refuse_second_reader(RtJob *job, const char *name, const RtSourceTyp
         LIST_EACH (stage, step->stages) {
             const RtEndpoint *other = (*stage)->endpoint;
             if (other && other->source == type) {
-                std_failure_raise(
-                    &job->failure,
-                    "table '%s': its input can be read only once, and table '%s' reads it already",
-                    name, other->name);
+                std_failure_raise(&job->failure, RT_SECOND_READER, name, other->name);
             }
         }
     }
@@ -129,6 +128,11 @@ void rt_declare_operators(RtStagePlan *stage, const char *texts, int32_t count) 
 void rt_declare_time_column(RtStagePlan *stage, const char *name, int32_t is_instant) {
     stage->time_column = name;
     stage->is_time_instant = is_instant != 0;
+}
+
+void rt_declare_row_limit(RtStagePlan *stage, int64_t row_limit) {
+    stage->has_row_limit = true;
+    stage->row_limit = row_limit;
 }
 
 void rt_declare_carried_word(RtStagePlan *stage, int32_t offset) {

@@ -65,6 +65,8 @@ struct RtStagePlan {
     int64_t watermark_delay_ms; // How far the watermark that it passes on trails its own.
     int64_t time_to_live_ms;    // A key is dropped this long after its last row; 0 for never.
     bool has_initial_key;       // The empty key exists from the start, with a timer at the end.
+    bool has_row_limit;         // It has no use for more rows than the next.
+    int64_t row_limit;
 };
 
 typedef struct RtCheckpointPolicy {
@@ -128,5 +130,6 @@ HELPER void rt_declare_input(RtStagePlan *stage, RtStagePlan *from, int32_t slot
                              int32_t key_length, int32_t carries_watermarks, RtRowCode *row);
 HELPER void rt_declare_state(RtStagePlan *stage, const RtLayout *layout, int64_t time_to_live_ms,
                              int32_t has_initial_key);
+HELPER void rt_declare_row_limit(RtStagePlan *stage, int64_t row_limit);
 HELPER void rt_declare_timers(RtStagePlan *stage, RtTimerCode *timer, int32_t clock,
                               int64_t watermark_delay_ms, int32_t are_optional);

@@ -8,6 +8,7 @@
 #include "compiler/catalog/catalog.h"
 #include "compiler/catalog/connector.h"
 #include "compiler/plan/analysis/state_growth.h"
+#include "runtime/connectors/stream.h"
 
 #include <stdlib.h>
 
@@ -70,6 +71,26 @@ static void warn_of_unusable_tables(Compiler *c, DiagnosticList errors) {
 }
 
 // ---- Errors
+
+// A job refuses this as it starts, in runtime/declare.c.
+static void find_second_readers(Compiler *c, const Program *program, DiagnosticList *errors) {
+    const Table *reader = NULL;
+    LIST_EACH (step, program->steps) {
+        LIST_EACH (stage, step->dataflow->stages) {
+            const Plan *head = (*stage)->head;
+            if (step->bound.kind != STEP_DATAFLOW || head->kind != PLAN_SCAN ||
+                strcmp(option_text(head->scan.table->options, "connector", ""), "stdin") != 0) {
+                continue;
+            }
+            if (reader) {
+                diag_error(c, head->span, RT_SECOND_READER, head->scan.table->name, reader->name);
+                diag_set_aside(c, errors);
+            } else {
+                reader = head->scan.table;
+            }
+        }
+    }
+}
 
 static void plan_past_errors(Compiler *c, Step step, DiagnosticList *errors) {
     if (errors->count > LIMIT_DIAGNOSTICS) {
@@ -153,6 +174,7 @@ FindingList check_script(Compiler *c) {
         *c = fresh;
         errors = find_every_error(c, first);
     } else {
+        find_second_readers(c, program, &errors);
         warn_of_state(c, program);
     }
     warn_of_unusable_tables(c, errors);

@@ -54,7 +54,8 @@ StcTable *table_of_entry(StcEnvironment *env, const CatalogEntry *entry) {
     StcTable *table = ARENA_NEW(&env->arena, StcTable);
     *table = (StcTable){env, entry};
     Compiler before = env_begin_scratch(env);
-    bool is_valid = bind_in_mode(c, &(Step){0}, learn_columns, (const void *)&table);
+    bool is_valid =
+        bind_in_mode(c, &(Step){.settings = c->settings}, learn_columns, (const void *)&table);
     env_end_scratch(env, &before);
     if (!is_valid) {
         return NULL;

@@ -75,15 +75,21 @@ static bool continues_name(char byte) {
     return std_is_letter(byte) || std_is_digit(byte) || byte == '_';
 }
 
-static bool mentions(const Compiler *c, Span span, const char *name) {
+static bool is_word_at(const Compiler *c, Span span) {
+    return !continues_name(c->text[span.end]) &&
+           (span.start == 0 || !continues_name(c->text[span.start - 1]));
+}
+
+// The name's first place among those bytes of SQL, or an empty span.
+static Span find_mention(const Compiler *c, Span within, const char *name) {
     int32_t length = (int32_t)strlen(name);
-    for (int32_t i = span.start; i + length <= span.end; i++) {
-        if (memcmp(c->text + i, name, (size_t)length) == 0 &&
-            !continues_name(c->text[i + length]) && (i == 0 || !continues_name(c->text[i - 1]))) {
-            return true;
+    for (int32_t start = within.start; length > 0 && start + length <= within.end; start++) {
+        Span span = {start, start + length};
+        if (memcmp(c->text + start, name, (size_t)length) == 0 && is_word_at(c, span)) {
+            return span;
         }
     }
-    return false;
+    return (Span){0};
 }
 
 static const char *why_text(Compiler *c, const InferredTable *inferred, const Column *column) {
@@ -93,7 +99,7 @@ static const char *why_text(Compiler *c, const InferredTable *inferred, const Co
 static bool explain_column_in(Compiler *c, Span span) {
     LIST_EACH (inferred, c->inferred) {
         LIST_EACH (column, (*inferred)->entry.table->columns) {
-            if (column->comment && mentions(c, span, column->name)) {
+            if (column->comment && find_mention(c, span, column->name).end > 0) {
                 c->error.message =
                     FORMAT(c, "%s; %s", c->error.message, why_text(c, *inferred, column));
                 return true;
@@ -114,8 +120,9 @@ void files_warn_of_text(Compiler *c, Span statement) {
     LIST_EACH (inferred, c->inferred) {
         LIST_EACH (position, (*inferred)->spoilt_columns) {
             const Column *column = &(*inferred)->entry.table->columns.items[*position];
-            if (mentions(c, statement, column->name)) {
-                diag_warning(c, (Span){0}, "%s", why_text(c, *inferred, column));
+            Span mention = find_mention(c, statement, column->name);
+            if (mention.end > 0) {
+                diag_warning(c, mention, "%s", why_text(c, *inferred, column));
             }
         }
     }

@@ -34,6 +34,7 @@ struct Settings {
     OptionList entries;    // All that was set, as written.
     bool is_batch;         // execution.runtime-mode
     bool is_automatic;     // compiler/binder/mode.h then sets `is_batch` for each step.
+    bool is_ad_hoc;        // Set there too, for a step that reads a path in quotes.
     const char *time_zone; // table.local-time-zone; "" for that of the machine that runs the job.
     bool awaits_inserts;   // table.dml-sync
     bool forbids_options_hints; // table.dynamic-table-options.enabled is false.

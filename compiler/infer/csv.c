@@ -6,6 +6,8 @@
 #include "compiler/infer/formats.h"
 #include "stdlib/scanner.h"
 
+#include <strings.h>
+
 // Titles that serve as they stand keep their names. The others are trimmed, or numbered.
 static NameList name_columns(Compiler *c, CsvValues titles, int width) {
     NameList names = {ARENA_ARRAY(c->arena, const char *, width), width};
@@ -48,6 +50,20 @@ static GuessList find_columns(Compiler *c, Guess *row, NameList names) {
     return columns;
 }
 
+// A spreadsheet's last row may add up the others, and a SUM would then count them twice.
+static void warn_of_total(Inference *in, Example label) {
+    static const char *const labels[] = {"total", "totals", "total:", "grand total", "sum"};
+    Compiler *c = in->c;
+    const char *text = sample_excerpt(c, label.text);
+    for (int i = 0; i < STD_COUNT(labels); i++) {
+        if (strcasecmp(text, labels[i]) == 0) {
+            LIST_PUSH(c->arena, &in->warnings,
+                      FORMAT(c, "'%s' on line %d of '%s' is read as a row like any other", text,
+                             sample_lines_before(label.file, label.record) + 1, label.file->name));
+        }
+    }
+}
+
 static void add_file(Inference *in, const RtCsvDialect *dialect, const SampleFile *file, int width,
                      Guess *row) {
     Compiler *c = in->c;
@@ -56,7 +72,11 @@ static void add_file(Inference *in, const RtCsvDialect *dialect, const SampleFil
     bool has_header = dialect->header == RT_CSV_HEADER_PRESENT && csv_records_next(&records);
     GuessList columns =
         find_columns(c, row, name_columns(c, has_header ? record->values : (CsvValues){0}, width));
+    Example last_label = {0};
     while (csv_records_next(&records)) {
+        if (!csv_is_blank(*record->values.items)) {
+            last_label = (Example){*record->values.items, file, record->start};
+        }
         for (int i = 0; i < columns.count && csv_record_has_width(record, width); i++) {
             StdBytes value = record->values.items[i];
             if (!csv_is_blank(value)) {
@@ -64,6 +84,9 @@ static void add_file(Inference *in, const RtCsvDialect *dialect, const SampleFil
                           (Example){value, file, record->start});
             }
         }
+    }
+    if (file->is_whole && last_label.file && width > 1) {
+        warn_of_total(in, last_label);
     }
 }
 

@@ -2,18 +2,18 @@
 // records of one width wins.
 #include "compiler/infer/csv_layout.h"
 
-#include "compiler/base/spelling.h"
 #include "compiler/catalog/connector.h"
-#include "compiler/infer/csv_records.h"
-#include "compiler/infer/guess.h"
-#include "stdlib/numbers/number.h"
+#include "compiler/infer/csv_header.h"
+
+#include <sys/param.h>
 
 enum { MOST_RECORDS = 200, MOST_TITLES = 50, MOST_BYTES = 4 << 20 };
 
 typedef struct Layout {
     const RtCsvDialect *dialect;
-    LIST(CsvRecord) records;
-    int first; // The header or the first row. Those before it are titles.
+    CsvRecordList records;
+    int malformed_count; // Of the records among those, which are left out.
+    int first;           // The header or the first row. Those before it are titles.
     int width;
     int fit_count; // Of the records from there on that have that width.
 } Layout;
@@ -42,64 +42,15 @@ static void start_at(Layout *layout, int first) {
     }
 }
 
-// ---- The header
-
-static bool is_mostly_typed_below(const Layout *layout, int column) {
-    Guess guess = {0};
-    for (int i = layout->first + 1; i < layout->records.count; i++) {
-        const CsvRecord *record = &layout->records.items[i];
-        if (csv_record_has_width(record, layout->width) &&
-            !csv_is_blank(record->values.items[column])) {
-            guess.counts[rt_form_of(record->values.items[column]).kind]++;
-        }
-    }
-    return guess_is_mostly_typed(&guess);
-}
-
-// As in "country,2023,2024".
-static bool has_years_for_names(const CsvRecord *record) {
-    enum { FIRST_YEAR = 1900, LAST_YEAR = 2100 };
-    int64_t last = 0;
-    int count = 0;
-    LIST_EACH (value, record->values) {
-        int64_t year = 0;
-        if (rt_form_of(*value).kind == RT_FORM_TEXT) {
-            continue;
-        }
-        if (!std_parse_integer(value->data, value->length, 64, &year) || year < FIRST_YEAR ||
-            year > LAST_YEAR || (count++ > 0 && year != last + 1)) {
-            return false;
-        }
-        last = year;
-    }
-    return count >= 2 && count < record->values.count;
-}
-
-typedef struct Votes {
-    int for_header; // Columns with text above numbers, dates or the like.
-    int for_row;    // Columns that start with one of those.
-} Votes;
-
-static Votes vote(const Layout *layout) {
-    const CsvRecord *first = &layout->records.items[layout->first];
-    if (has_years_for_names(first)) {
-        return (Votes){.for_header = 1};
-    }
-    Votes votes = {0};
-    for (int i = 0; i < layout->width; i++) {
-        StdBytes value = first->values.items[i];
-        if (rt_form_of(value).kind != RT_FORM_TEXT) {
-            votes.for_row++;
-        } else if (!csv_is_blank(value) && !(*value.data >= '0' && *value.data <= '9')) {
-            votes.for_header += is_mostly_typed_below(layout, i);
-        }
-    }
-    return votes;
+static HeaderVotes vote(const Layout *layout) {
+    CsvRecordList records = {layout->records.items + layout->first,
+                             layout->records.count - layout->first};
+    return csv_vote_on_header(records, layout->width);
 }
 
 // A first record of nothing but text is a header, as it is in most files.
 static bool has_header(const Layout *layout) {
-    Votes votes = vote(layout);
+    HeaderVotes votes = vote(layout);
     return votes.for_row == 0 || votes.for_header > votes.for_row;
 }
 
@@ -122,18 +73,28 @@ static int usual_width(const Layout *layout) {
     return usual;
 }
 
+static int most_filled_count(const Layout *layout) {
+    int most = 0;
+    LIST_EACH (record, layout->records) {
+        most = MAX(most, filled_count(record));
+    }
+    return most;
+}
+
 // Lines are titles only if a header follows them, and rows of its width follow that. A spreadsheet
-// pads a title with delimiters.
+// pads a title with delimiters, and may fill a few of its cells, as in "Exported by:,Ann,,,".
 static bool starts_below_titles(Layout *layout) {
     int width = usual_width(layout);
+    int most_filled = most_filled_count(layout);
     int first = 0;
     bool are_plain = true; // Each title is one field.
     for (; width > 1 && first < layout->records.count; first++) {
         const CsvRecord *record = &layout->records.items[first];
         int count = filled_count(record);
         bool is_title = count == 0 || (count == 1 && !csv_is_blank(*record->values.items));
-        if (!is_title && record->values.count >= width - 1 && record->values.count <= width &&
-            (record->values.count == width || first > 0)) {
+        bool is_sparse = most_filled > 2 && 2 * count <= most_filled;
+        if (!is_title && !is_sparse && record->values.count >= width - 1 &&
+            record->values.count <= width && (record->values.count == width || first > 0)) {
             break;
         }
         are_plain &= is_title;
@@ -142,7 +103,7 @@ static bool starts_below_titles(Layout *layout) {
         return false;
     }
     start_at(layout, first);
-    Votes votes = vote(layout);
+    HeaderVotes votes = vote(layout);
     return votes.for_row == 0 && (are_plain || votes.for_header > 0) &&
            4 * layout->fit_count >= 3 * (layout->records.count - first);
 }
@@ -162,6 +123,7 @@ static bool lay_out(Inference *in, OptionList options, Layout *layout) {
         LIST_DETACH(arena, &record.values);
         LIST_PUSH(arena, &layout->records, record);
     }
+    layout->malformed_count = records.malformed_count;
     bool may_have_titles =
         !option_find(options, "csv.skip-lines") && layout->dialect->header != RT_CSV_HEADER_ABSENT;
     if (layout->records.count > 0 && !(may_have_titles && starts_below_titles(layout))) {
@@ -200,6 +162,25 @@ static bool choose_delimiter(Inference *in, Layout *best) {
     return true;
 }
 
+// Databases write values between tabs as they are, with any quotes in them.
+static bool choose_quoting(Inference *in, Layout *layout) {
+    Option unquoted = {"csv.disable-quote-character", "true", in->span};
+    if (layout->malformed_count == 0 || option_find(in->options, unquoted.key) ||
+        option_find(in->options, "csv.quote-character") ||
+        strcmp(option_text(in->options, "csv.field-delimiter", ""), "\\t") != 0) {
+        return true;
+    }
+    Layout other;
+    if (!lay_out(in, options_with(in->c, in->options, unquoted), &other)) {
+        return false;
+    }
+    if (other.width > 1 && other.fit_count == other.records.count - other.first) {
+        inference_default(in, unquoted.key, unquoted.value);
+        *layout = other;
+    }
+    return true;
+}
+
 static void skip_titles(Inference *in, const Layout *layout) {
     Compiler *c = in->c;
     const SampleFile *file = in->sample.files.items;
@@ -214,7 +195,7 @@ static void skip_titles(Inference *in, const Layout *layout) {
 
 bool csv_find_layout(Inference *in, int *width) {
     Layout layout = {0};
-    if (!choose_delimiter(in, &layout)) {
+    if (!choose_delimiter(in, &layout) || !choose_quoting(in, &layout)) {
         return false;
     }
     if (layout.records.count == 0) {

@@ -47,6 +47,8 @@ bool csv_records_next(CsvRecords *records) {
             return false;
         }
         record->end = cursor->data + cursor->offset;
+        records->malformed_count +=
+            outcome == RT_CSV_UNCLOSED_QUOTE || outcome == RT_CSV_TEXT_AFTER_QUOTE;
         if (outcome == RT_CSV_RECORD) {
             take_values(records);
             if (record->values.count > 1 || !csv_is_blank(*record->values.items)) {

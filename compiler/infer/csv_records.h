@@ -10,6 +10,7 @@ typedef struct CsvRecord {
     const char *end;
     CsvValues values; // One that stands for NULL is empty.
 } CsvRecord;
+typedef LIST(CsvRecord) CsvRecordList;
 
 typedef struct CsvRecords {
     StdArena *arena;
@@ -17,6 +18,7 @@ typedef struct CsvRecords {
     RtCsvCursor cursor;
     RtCsvFields fields;
     CsvRecord record; // The last, which the next replaces.
+    int malformed_count;
 } CsvRecords;
 
 // Starts after the lines that the dialect skips, and goes over `most_bytes` at most.

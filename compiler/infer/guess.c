@@ -57,11 +57,6 @@ static int64_t scalar_count(const Guess *guess) {
     return count;
 }
 
-bool guess_is_mostly_typed(const Guess *guess) {
-    int64_t count = scalar_count(guess);
-    return count > 0 && 2 * guess->counts[RT_FORM_TEXT] <= count;
-}
-
 // ---- Types
 
 // Of equally common forms, text comes last.
@@ -227,6 +222,10 @@ static const char *explain_text(const Inference *in, const Guess *guess) {
     if (!example) {
         return usual == RT_FORM_TIME ? "its times have fractions of a second"
                                      : "its values have more digits than any type holds";
+    }
+    if (usual != RT_FORM_TEXT && std_is_word(example->text, guess->name)) {
+        return FORMAT(c, "%s repeats the header; read joined files as a folder, or with *",
+                      describe_example(in, example));
     }
     const char *reason = usual == RT_FORM_TEXT ? explain_spelling(c, example->text)
                                                : explain_stray(in, usual, example->text);

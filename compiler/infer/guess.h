@@ -41,9 +41,6 @@ void guess_add(Guess *guess, RtForm form, Example example);
 // The member of that name, which is added if it is new.
 Guess *guess_member(Compiler *c, Guess *guess, const char *name);
 
-// Whether it has scalars, and most of them are not text.
-bool guess_is_mostly_typed(const Guess *guess);
-
 // Whether a few odd values make it text. Codes, some of which have leading zeros, do not count.
 bool guess_has_strays(const Guess *guess);
 

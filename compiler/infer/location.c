@@ -65,6 +65,11 @@ bool location_bind(Inference *in) {
         path = name == path ? "./" : FORMAT(c, "%.*s", (int)(name - path), path);
         inference_default(in, "source.path.regex-pattern", pattern_of_wildcards(c, path, name));
     }
+    if (strpbrk(path, "*?") && access(path, F_OK) != 0) {
+        diag_error(c, in->span, "* and ? are not supported in the folders of a path");
+        diag_hint(c, "name the folder above them, all of whose files are read");
+        return false;
+    }
     inference_default(in, "connector", "filesystem");
     inference_default(in, "path", path);
     return true;

@@ -14,8 +14,7 @@
 
 enum {
     READ_BYTES = 64 << 10,
-    LONGEST_START_BYTES =
-        64 << 20, // Of the first lines, which are read whatever the sample's size.
+    LONGEST_START_BYTES = 64 << 20, // Of the first lines, which any sample has whole.
     SNIFFED_BYTES = 1024,
     PATIENCE_MS = 500, // With a pipe, once it has given a row.
     EXCERPT_CHARACTERS = 40,
@@ -264,8 +263,12 @@ static bool check_files(Inference *in) {
                               file->name, LONGEST_START_BYTES >> 20);
         }
     }
-    return in->sample.files.count > 0 ||
-           diag_error(in->c, in->span, "'%s' is empty, so it has no columns", in->path);
+    if (in->sample.files.count > 0) {
+        return true;
+    }
+    return option_find(in->options, "source.path.regex-pattern")
+               ? diag_error(in->c, in->span, "no file with any text matches '%s'", in->path)
+               : diag_error(in->c, in->span, "'%s' is empty, so it has no columns", in->path);
 }
 
 bool sample_read(Inference *in) {

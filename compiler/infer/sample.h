@@ -6,8 +6,7 @@
 
 typedef struct SampleFile {
     const char *name;
-    StdBytes
-        text; // Whole lines in UTF-8, of which the last has a line feed too. No byte-order mark.
+    StdBytes text; // Whole lines in UTF-8, the last with a line feed too. No byte-order mark.
     bool is_whole;
 } SampleFile;
 

@@ -26,6 +26,11 @@ static void declare_input(const Declaring *d, const StageLowering *lowered, cons
             address_of(d, lowered->rows[input->port]));
 }
 
+static bool takes_first_rows(Compiler *c, const Plan *plan) {
+    return plan->kind == PLAN_RANK && rank_is_bare_limit(&plan->rank) &&
+           rank_strategy(c, plan) == RANK_COUNTING;
+}
+
 static void declare_state(const Declaring *d, const StageLowering *lowered, IrValue declared) {
     IR_CALL(d->ir, rt_declare_state, declared, layout_address(d->ir, lowered->layout),
             ir_i64(lowered->time_to_live_ms), ir_i32(lowered->has_initial_key));
@@ -34,6 +39,9 @@ static void declare_state(const Declaring *d, const StageLowering *lowered, IrVa
     IR_CALL(d->ir, rt_declare_timers, declared, address_of(d, lowered->timer),
             ir_i32((int32_t)lowered->clock), ir_i64(lowered->watermark_delay_ms),
             ir_i32(has_optional_timers));
+    if (d->c->settings->is_ad_hoc && takes_first_rows(d->c, head)) {
+        IR_CALL(d->ir, rt_declare_row_limit, declared, ir_i64(head->rank.last));
+    }
 }
 
 static const char *describe_briefly(Compiler *c, const Plan *plan) {

@@ -19,3 +19,7 @@ HELPER const RtSourceType *rt_socket_source(void);
 
 // Reads the host's input.
 HELPER const RtSourceType *rt_stdin_source(void);
+
+// Takes the names of the second table that would read standard input, and of the first.
+#define RT_SECOND_READER                                                                           \
+    "table '%s': its input can be read only once, and table '%s' reads it already"

@@ -122,6 +122,11 @@ static bool settle_partition(RtRun *run, RtEpoch *epoch, int worker, RtError *er
 }
 
 static bool settle_chunk(RtRun *run, RtEpoch *epoch, int worker, RtError *error) {
+    if (epoch->source->is_needless) { // It may have been decoded ahead.
+        rt_output_reset(decoded(epoch));
+        epoch->ledger = (RtLedger){0};
+        return true;
+    }
     RtSettler *settler = rt_chunker_settler(epoch->source->chunker);
     epoch->place = rt_settler_place(settler);
     if (rt_settler_needs_mending(settler)) {

@@ -30,6 +30,8 @@ typedef struct RtNode {
     RtLookup *lookup;
     RtCopy *copies;
     int copy_count;
+    bool is_sated; // These two are of runtime/exec/demand.h.
+    int sated_output_count;
     RtAccount *account; // NULL without a memory limit.
 } RtNode;
 

@@ -1,5 +1,6 @@
 #include "runtime/exec/scheduler.h"
 
+#include "runtime/exec/demand.h"
 #include "runtime/exec/epoch.h"
 
 #include <locale.h>
@@ -49,6 +50,10 @@ struct Scheduler {
 
     RtError *error;
     int64_t failed_epoch;
+    // A chunk with a bad row, which is no failure if the rows before it fill the LIMITs that they
+    // go to. Nothing settles until it has retired.
+    const RtEpoch *doubted;
+    RtError doubt;
     Worker workers[RT_MOST_THREADS];
 };
 
@@ -61,7 +66,8 @@ static bool can_read(const Scheduler *s) {
 }
 
 static bool can_settle(const Scheduler *s) {
-    return !s->is_settling && s->settled_count < s->read_count && s->settled_count < s->limit &&
+    return !s->is_settling && !s->doubted && s->settled_count < s->read_count &&
+           s->settled_count < s->limit &&
            rt_run_epoch(s->run, s->settled_count)->is_ready_to_settle;
 }
 
@@ -134,6 +140,12 @@ static void retire(Scheduler *s) {
            rt_run_epoch(s->run, s->retired_count)->nodes_left == 0) {
         s->retired_count++;
     }
+    if (s->doubted && s->retired_count > s->doubted->number) {
+        if (!s->doubted->source->is_needless) {
+            note_failure(s, s->doubted->number, &s->doubt);
+        }
+        s->doubted = NULL;
+    }
 }
 
 static void *work(void *argument);
@@ -191,7 +203,11 @@ static void take_settle(Scheduler *s, RtEpoch *epoch, int worker, RtError *error
     pthread_mutex_lock(&s->mutex);
     s->is_settling = false;
     s->settled_count++;
-    if (!succeeded) {
+    if (!succeeded && epoch->status == RT_INPUT_CHUNK && rt_demand_can_end(s->run)) {
+        s->doubted = epoch;
+        s->doubt = *error;
+        *error = (RtError){0};
+    } else if (!succeeded) {
         note_failure(s, epoch->number, error);
     }
 }
@@ -216,6 +232,8 @@ static void take_push(Scheduler *s, Task task, int worker, RtError *error) {
     copy->next_epoch++;
     if (!succeeded) {
         note_failure(s, task.epoch->number, error);
+    } else if (task.copy == 0) {
+        rt_demand_review(s->run, task.node);
     }
     if (--yield->copies_left > 0) {
         return;

@@ -98,8 +98,8 @@ RtInputStatus rt_sources_next(RtSources *sources, RtPiece *piece, RtSource **sou
     while ((*source = choose(sources))) {
         RtChunker *chunker = (*source)->chunker;
         (*source)->last_turn = ++sources->turn;
-        switch (chunker && !(*source)->had_ended ? rt_chunker_next(chunker, piece, error)
-                                                 : RT_READ_END) {
+        bool reads_on = chunker && !(*source)->had_ended && !(*source)->is_needless;
+        switch (reads_on ? rt_chunker_next(chunker, piece, error) : RT_READ_END) {
         case RT_READ_DATA:
         case RT_READ_SPLIT_END:
             (*source)->idle_at_ms =
@@ -152,6 +152,9 @@ void rt_sources_wait(RtSources *sources, int64_t until_ms, const int wakers[RT_W
         }
     }
     for (RtSource *source = sources->items; source < sources->items + sources->count; source++) {
+        if (source->is_waiting && source->is_needless) {
+            return;
+        }
         if (source->is_waiting) {
             const RtRead *wait = rt_chunker_wait(source->chunker);
             sources->descriptors[count++] = (struct pollfd){wait->descriptor, POLLIN, 0};
@@ -168,7 +171,7 @@ void rt_sources_wait(RtSources *sources, int64_t until_ms, const int wakers[RT_W
 }
 
 bool rt_source_save(RtSource *source, RtOutBuffer *saved, RtOutBuffer *summary, RtError *error) {
-    bool is_over = source->has_ended || source->had_ended;
+    bool is_over = source->has_ended || source->had_ended || source->is_needless;
     rt_put_number(saved, is_over);
     rt_put_number(saved, source->watermark_ms);
     rt_put_number(saved, source->last_turn);

@@ -16,8 +16,9 @@ typedef struct RtSource {
     int64_t idle_at_ms; // When it turns idle unless data comes; RT_TIME_MAX if it will not.
     bool is_waiting;
     bool has_ended;
-    bool had_ended;        // In an earlier run. It only has to say so again.
-    bool is_saved_as_over; // By the latest checkpoint.
+    _Atomic bool is_needless; // No result depends on its further rows, so it ends early.
+    bool had_ended;           // In an earlier run. It only has to say so again.
+    bool is_saved_as_over;    // By the latest checkpoint.
 } RtSource;
 
 typedef struct RtSources {

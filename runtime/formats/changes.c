@@ -167,7 +167,7 @@ static void read_metadata(ChangeReader *reader) {
     for (int32_t i = 0; first + i < schema->column_count; i++) {
         reader->metadata[i] = find_metadata(reader, &reader->options->metadata[i]);
         if (reader->metadata[i].kind == RT_CELL_NESTED && schema->columns[first + i].is_text) {
-            rt_json_print_nested(&reader->rows.syntax, &reader->metadata[i]);
+            rt_json_print_nested(&reader->rows.syntax, &reader->metadata[i], false);
         }
     }
 }

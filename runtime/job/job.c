@@ -70,8 +70,7 @@ static RtEnding run_step(const RtStepPlan *step, Request *r) {
 static void warn_of_unwritten_tables(const RtStepPlan *step, RtHost *host) {
     LIST_EACH (stage, step->stages) {
         const RtEndpoint *table = (*stage)->endpoint;
-        if (table && table->sink && table->sink->flush != rt_console_flush &&
-            !(*stage)->letters_of) {
+        if (table && table->sink && !table->sink->is_console && !(*stage)->letters_of) {
             rt_endpoint_warn(table, host,
                              "its INSERT has not finished, as the reader of the output has left");
         }

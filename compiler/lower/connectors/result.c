@@ -90,6 +90,9 @@ static void declare_sink(const Declaration *d, const Plan *sink) {
         read_max_width(d->c, &max_width);
     }
     connector_add_number(d, RT_RESULT_MAX_WIDTH, max_width);
+    if (d->c->settings->is_ad_hoc && !binding->is_description) {
+        connector_add_number(d, RT_RESULT_PROMPT, 1);
+    }
     LIST_EACH (column, plan_input(sink)->columns) {
         int width = width_of_type(column->type, (int)max_width);
         connector_add_property(d, RT_RESULT_COLUMN, column->name);

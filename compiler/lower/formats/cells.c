@@ -88,12 +88,13 @@ static FieldList parts_of(Compiler *c, const SqlType *type) {
     return parts;
 }
 
-static IrValue parts_schema(const Lowering *l, const SqlType *type) {
+static IrValue parts_schema(const Lowering *l, const FormatUse *use, const SqlType *type) {
     FieldList parts = parts_of(l->c, type);
     IntList all = positions_first(l->c, parts.count);
     RtShape shape = type->kind == SQL_ARRAY ? RT_SHAPE_ARRAY : RT_SHAPE_MAP;
-    return schema_constant(l, parts, all,
-                           &(RtSchema){.shape = type->kind == SQL_ROW ? RT_SHAPE_ROW : shape});
+    RtSchema head = {.is_lossless = is_lossless(l->c, use),
+                     .shape = type->kind == SQL_ROW ? RT_SHAPE_ROW : shape};
+    return schema_constant(l, parts, all, &head);
 }
 
 // ---- Conversions
@@ -245,7 +246,7 @@ static IrValue convert_composite(RowCells *row, IrValue cell, ValueLocal value) 
     const Lowering *l = row->l;
     Ir *ir = l->ir;
     const SqlType *type = value.type;
-    IrValue schema = parts_schema(l, type);
+    IrValue schema = parts_schema(l, row->use, type);
     IrValue site = ir_i32(row->site_count++);
     IrValue split = IR_CALL(ir, rt_reader_split, row->reader, row->index, cell, schema, site);
     IrValue is_valid = ir_is_not_zero(ir, split);

@@ -31,6 +31,12 @@ static inline bool rank_is_endless(const PlanRank *rank) {
     return rank->last == RANK_ENDLESS && rank->last_column == NO_COLUMN;
 }
 
+// A LIMIT without ORDER BY.
+static inline bool rank_is_bare_limit(const PlanRank *rank) {
+    return rank->is_clause && rank->keys.count == 0 && rank->order.count == 0 &&
+           rank->last != RANK_ENDLESS;
+}
+
 // Rows arrive in the order of their processing time, so such a key leaves `order`, with any after
 // it.
 Plan *plan_rank(Compiler *c, Span span, Plan *input, PlanRank rank);

@@ -54,6 +54,7 @@ const RtSinkType *rt_print_sink(void) {
     static const RtSinkType type = {.open = print_open,
                                     .write = print_write,
                                     .flush = rt_console_flush,
+                                    .is_console = true,
                                     .finish = rt_console_flush,
                                     .close = print_close};
     return &type;

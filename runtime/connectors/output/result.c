@@ -120,6 +120,12 @@ static void append_json_row(Result *result, const RtRecord *record) {
     rt_out_append_byte(out, '\n');
 }
 
+static bool result_flush(void *sink, RtError *error) {
+    Result *result = sink;
+    return (!result->tableau || rt_tableau_flush(result->tableau, error)) &&
+           rt_console_flush(&result->console, error);
+}
+
 static bool result_write(void *sink, const RtRecord *records, size_t count, RtError *error) {
     Result *result = sink;
     if (result->viewer) {
@@ -133,6 +139,9 @@ static bool result_write(void *sink, const RtRecord *records, size_t count, RtEr
         case RT_RESULT_CHANGELOG: append_changelog_row(result, record); break;
         case RT_RESULT_RETRACT: append_retract_row(result, record); break;
         }
+    }
+    if (result->tableau && rt_tableau_holds_enough(result->tableau)) {
+        return result_flush(result, error);
     }
     return rt_console_flush_if_full(&result->console, error);
 }
@@ -189,7 +198,8 @@ static void *result_open(const RtEndpoint *endpoint, RtHost *host, RtError *erro
 const RtSinkType *rt_result_sink(void) {
     static const RtSinkType type = {.open = result_open,
                                     .write = result_write,
-                                    .flush = rt_console_flush,
+                                    .flush = result_flush,
+                                    .is_console = true,
                                     .finish = result_finish,
                                     .close = result_close};
     return &type;

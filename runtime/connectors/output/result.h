@@ -10,6 +10,7 @@
 #define RT_RESULT_MAX_WIDTH "max-width" // The most that a fitted column may take.
 #define RT_RESULT_STYLE "style"         // One of the three below.
 #define RT_RESULT_NUMERIC "numeric"     // One for each column: 1 for a number, and otherwise 0.
+#define RT_RESULT_PROMPT "prompt"       // Present if a fitted table does not wait for its last row.
 
 // These settings are properties too, if they are set.
 #define RT_RESULT_MODE "sql-client.execution.result-mode"

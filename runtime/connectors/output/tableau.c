@@ -27,6 +27,8 @@ static void append_shown(RtOutBuffer *out, StdBytes text) {
     }
 }
 
+enum { ENOUGH_HELD_BYTES = 4 << 20 };
+
 static const char ellipsis[] = "...";
 
 typedef struct TableauColumn {
@@ -39,6 +41,8 @@ struct RtTableau {
     RtOutBuffer *out;
     bool is_streaming;
     bool is_description;
+    bool is_prompt;
+    bool has_begun; // The held rows have been drawn, and no more are held.
     int max_width;
     int64_t row_count;
     RtOutBuffer held; // The cells of every row, unless streaming.
@@ -56,6 +60,7 @@ RtTableau *rt_tableau_create(const RtEndpoint *endpoint, RtConsole *console, RtE
     tableau->out = &console->buffer;
     tableau->is_streaming = rt_result_has_style(endpoint, RT_STYLE_STREAMING);
     tableau->is_description = rt_result_has_style(endpoint, RT_STYLE_DESCRIPTION);
+    tableau->is_prompt = rt_endpoint_property_count(endpoint, RT_RESULT_PROMPT) > 0;
     tableau->max_width = tableau->is_description
                              ? INT_MAX
                              : (int)rt_endpoint_number_at(endpoint, RT_RESULT_MAX_WIDTH, 0);
@@ -125,21 +130,39 @@ static const char *draw_row(RtTableau *tableau, const char *cursor) {
     return cursor;
 }
 
-static void hold_row(RtTableau *tableau, StdBytes cells) {
-    rt_out_append_bytes(&tableau->held, cells);
-    const char *cursor = cells.data;
+// Returns whether any column was too narrow. One that has been drawn doubles, so that few do again.
+static bool widen_columns(RtTableau *tableau, const char *cursor) {
+    bool has_widened = false;
     for (int i = 0; i < tableau->column_count; i++) {
+        TableauColumn *column = &tableau->columns[i];
         StdBytes text = next_text(tableau, &cursor);
         StdDisplayFit fit = std_display_fit(text, tableau->max_width);
         int width = fit.length < text.length ? tableau->max_width : fit.width;
-        tableau->columns[i].width = MAX(tableau->columns[i].width, width);
+        if (width > column->width) {
+            int doubled = tableau->has_begun ? MIN(2 * column->width, tableau->max_width) : 0;
+            column->width = MAX(width, doubled);
+            has_widened = true;
+        }
     }
+    return has_widened;
+}
+
+static void add_fitted_row(RtTableau *tableau, StdBytes cells) {
+    bool has_widened = widen_columns(tableau, cells.data);
+    if (!tableau->has_begun) {
+        rt_out_append_bytes(&tableau->held, cells);
+        return;
+    }
+    if (has_widened) {
+        draw_header(tableau);
+    }
+    draw_row(tableau, cells.data);
 }
 
 void rt_tableau_add(RtTableau *tableau, const RtRecord *record) {
     tableau->row_count++;
     if (!tableau->is_streaming) {
-        hold_row(tableau, record->payload);
+        add_fitted_row(tableau, record->payload);
         return;
     }
     if (tableau->row_count == 1) {
@@ -169,7 +192,16 @@ static bool draw_as_document(RtTableau *tableau) {
     return true;
 }
 
+static bool check_held(const RtTableau *tableau, RtError *error) {
+    return !tableau->held.is_exhausted ||
+           rt_error(error, "out of memory for a fitted table; --format csv needs none");
+}
+
 static bool draw_held_rows(RtTableau *tableau, RtError *error) {
+    if (tableau->is_streaming || tableau->has_begun) {
+        return true;
+    }
+    tableau->has_begun = true;
     draw_header(tableau);
     const char *cursor = tableau->held.data;
     for (int64_t i = 0; i < tableau->row_count; i++) {
@@ -181,9 +213,18 @@ static bool draw_held_rows(RtTableau *tableau, RtError *error) {
     return true;
 }
 
+bool rt_tableau_holds_enough(const RtTableau *tableau) {
+    return tableau->is_prompt && !tableau->has_begun && tableau->held.size >= ENOUGH_HELD_BYTES;
+}
+
+bool rt_tableau_flush(RtTableau *tableau, RtError *error) {
+    return !tableau->is_prompt || tableau->row_count == 0 ||
+           (check_held(tableau, error) && draw_held_rows(tableau, error));
+}
+
 bool rt_tableau_finish(RtTableau *tableau, RtError *error) {
-    if (tableau->held.is_exhausted) {
-        return rt_error(error, "out of memory for a fitted table; --format csv needs none");
+    if (!check_held(tableau, error)) {
+        return false;
     }
     if (tableau->row_count == 0) {
         rt_out_append_string(tableau->out, "Empty set\n");
@@ -192,7 +233,7 @@ bool rt_tableau_finish(RtTableau *tableau, RtError *error) {
     if (draw_as_document(tableau)) {
         return true;
     }
-    if (!tableau->is_streaming && !draw_held_rows(tableau, error)) {
+    if (!draw_held_rows(tableau, error)) {
         return false;
     }
     draw_border(tableau);

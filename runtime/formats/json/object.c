@@ -142,7 +142,7 @@ __attribute__((noinline)) static const char *read_any_value(RtJsonObjects *objec
     position = rt_json_read_value(&objects->syntax, std_json_skip_space(position), cell);
     if (position && cell && cell->kind == RT_CELL_NESTED &&
         objects->schema->columns[member->column].is_text) {
-        rt_json_print_nested(&objects->syntax, cell);
+        rt_json_print_nested(&objects->syntax, cell, objects->schema->is_lossless);
     }
     return position;
 }

@@ -62,7 +62,8 @@ bool rt_json_split(RtReader *reader, int32_t row, const RtCell *cell, RtParts *p
     if (schema->columns[schema->column_count - 1].is_text) {
         LIST_EACH (part, parts->cells) {
             if (part->kind == RT_CELL_NESTED) {
-                rt_json_print_nested(&(StdJsonSyntax){.context = reader->context}, part);
+                rt_json_print_nested(&(StdJsonSyntax){.context = reader->context}, part,
+                                     schema->is_lossless);
             }
         }
     }

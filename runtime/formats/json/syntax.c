@@ -49,7 +49,7 @@ static const char *print_number(StdContext *context, StdText *text, const char *
     return end;
 }
 
-void rt_json_print_nested(StdJsonSyntax *syntax, RtCell *cell) {
+void rt_json_print_nested(StdJsonSyntax *syntax, RtCell *cell, bool is_lossless) {
     StdContext *context = syntax->context;
     StdText text = {0};
     std_text_reserve(context, &text, cell->length);
@@ -59,7 +59,7 @@ void rt_json_print_nested(StdJsonSyntax *syntax, RtCell *cell) {
             RtCell string = {0};
             position = read_string(syntax, position, &string);
             std_json_append_string(context, &text, string.data, string.length);
-        } else if (*position == '-' || (*position >= '0' && *position <= '9')) {
+        } else if (!is_lossless && (*position == '-' || (*position >= '0' && *position <= '9'))) {
             position = print_number(context, &text, position);
         } else {
             std_text_append_byte(context, &text, *position++);

@@ -10,4 +10,5 @@ const char *rt_json_read_value(StdJsonSyntax *syntax, const char *position, RtCe
 const char *rt_json_read_key(StdJsonSyntax *syntax, const char *position, RtCell *key);
 
 // Rewrites an RT_CELL_NESTED as text, as Flink prints it: without spaces or needless escapes.
-void rt_json_print_nested(StdJsonSyntax *syntax, RtCell *cell);
+// If it is lossless, numbers stay as they are written.
+void rt_json_print_nested(StdJsonSyntax *syntax, RtCell *cell, bool is_lossless);

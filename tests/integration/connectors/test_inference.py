@@ -138,11 +138,19 @@ def test_json_has_nested_late_and_missing_keys(sql, save):
     assert sql("SELECT a, t.o.l[1] AS l, m, b FROM 't.txt'").stdout == "a,l,m,b\n1,1,1,\n,,[],2\n"
 
 
+def test_json_of_several_shapes_keeps_its_digits(sql, save):
+    mixed = "[0.12345678901234567890123,1.10,1e2]"
+    first = '{"a":X,"o":{"b":X},"l":[X,1]}\n'.replace("X", mixed)
+    save("t.json", first + '{"a":1,"o":{"b":1}}\n')
+    assert rows(sql("SELECT a, t.o.b, l[1] FROM 't.json'"))[1] == [mixed] * 3
+
+
 @pytest.mark.parametrize(
     ("value", "reason"),
     [
         ("NA", "is no number; if it stands for NULL, set 'csv.null-literal' = 'NA'"),
         ("01", "has a leading zero"),
+        ("n", "repeats the header"),
         ("1,5", "has a comma"),
         ("04/03/2024", "is no date such as 2024-12-31"),
     ],
@@ -155,7 +163,8 @@ def test_an_error_says_why_a_column_is_text(sql, save, value, reason):
 
 def test_a_query_of_a_spoilt_column_is_warned(sql, save):
     save("t.csv", "n,zip\n9,01\n10,10\n?,11\n")
-    assert "is text, as '?' on line 4 is no number" in sql("SELECT MIN(n) FROM 't.csv'").stderr
+    warning = "1:12: warning: column 'n' of 't.csv' is text, as '?' on line 4 is no number"
+    assert warning in sql("SELECT MIN(n) FROM 't.csv'").stderr
     assert sql("SELECT MIN(zip) FROM 't.csv'").stderr == ""
 
 
@@ -191,6 +200,18 @@ def test_a_file_as_people_save_it(sql, save, text):
         ("a,b\nx,y\n", "a,b"),
         (",a,a,a_2, a\n1,2,3,4,5\n", "column1,a,a_3,a_2,a_4"),
         ("land,2023,2024\nx,1,2\n", "land,2023,2024"),
+        ("land,2020,2015,2010\nx,1,2,3\n", "land,2020,2015,2010"),
+        ("ann,1990,1991\nbob,1985,2001\n", "column1,column2,column3"),
+        ("land,2024-01-01,2024-02-01\nx,1,2\n", "land,2024-01-01,2024-02-01"),
+        (",0,1\n0,5,6\n1,7,8\n", "column1,0,1"),
+        ("04/03/2024,ann\n15/03/2024,bob\n", "column1,column2"),
+        ("SKU-1,ann\nSKU-22,bob\n", "column1,column2"),
+        ("007,ann\n123,bob\n", "column1,column2"),
+        ("GET,ann\nPUT,bob\nGET,cy\n", "column1,column2"),
+        ("10.0.0.1 GET /\n10.0.0.2 GET /a\n", "column1"),
+        (",v\na,NA\nb,1\n", "column1,v"),
+        ("id,type\n1,type\n", "id,type"),
+        ("a,b\nx,y\na,b\n", "a,b"),
         ("a,b\n", "a,b"),
     ],
 )
@@ -198,7 +219,24 @@ def test_names(sql, save, text, names):
     save("t.csv", text)
     header, *body = sql("SELECT * FROM 't.csv'").stdout.splitlines()
     assert header == names
-    assert body == text.splitlines()[0 if names.endswith(("column1", "column2")) else 1 :]
+    assert body == text.splitlines()[0 if names.split(",")[-1].startswith("column") else 1 :]
+
+
+@pytest.mark.parametrize("above", ["Who,,Amounts,", "Report,,,\nDate:,2024-01-01,,\n,,,"])
+def test_a_spreadsheet_has_notes_above_and_a_total_below(sql, save, above):
+    table = "id,name,n,m\na,ann,1,2\nb,bob,3,4\nTotal,,4,6\n"
+    save("t.csv", f"{above}\n{table}")
+    done = sql("TABLE 't.csv'")
+    assert done.stdout == table
+    assert "above it is skipped" in done.stderr
+    assert f"'Total' on line {len(above.splitlines()) + 4} of 't.csv' is read as" in done.stderr
+
+
+def test_a_dump_between_tabs_has_no_quoting(sql, save):
+    save("t.tsv", '1\t"big" one\n2\t"all"\n')
+    assert rows(sql("TABLE 't.tsv'"))[1:] == [["1", '"big" one'], ["2", '"all"']]
+    save("t.tsv", '1\t"big one"\n2\t"all"\n')
+    assert rows(sql("TABLE 't.tsv'"))[1:] == [["1", "big one"], ["2", "all"]]
 
 
 def test_a_hint_steers_the_inference(sql, save):
@@ -243,6 +281,8 @@ def test_a_path_that_leads_nowhere(sql, save):
     assert "cannot read 'no.csv': No such file" in sql("TABLE 'no.csv'", status=1).stderr
     assert "hunter2" not in sql("TABLE 's3://me:hunter2@b/x'", status=1).stderr.splitlines()[0]
     save("t.csv", CLEAN)
+    assert "no file with any text matches 'u*'" in sql("TABLE 'u*'", status=1).stderr
+    assert "in the folders of a path" in sql("TABLE '*/t.csv'", status=1).stderr
     assert "single quotes: 't.csv'" in sql("SELECT * FROM t.csv", status=1).stderr
 
 
@@ -321,18 +361,73 @@ def test_a_substituted_process_is_read_once(run, stc_path, save):
     assert "can read only once" in done.stderr
 
 
-def test_a_live_pipe_is_a_stream(stc_path, tmp_path):
+@pytest.mark.parametrize(
+    ("query", "first", "rest"),
+    [
+        ("SELECT n FROM 'p'", ["n\n", "1\n"], "23\n"),
+        ("SELECT SUM(n) AS n FROM 'p'", ["op,n\n", "+I,1\n"], "-U,1\n+U,24\n"),
+    ],
+)
+def test_a_live_pipe_is_a_stream(stc_path, tmp_path, query, first, rest):
     os.mkfifo(tmp_path / "p")
-    command = [stc_path, "run", "--format=csv", "--backend=tcc", "-e", "SELECT n FROM 'p'"]
+    command = [stc_path, "run", "--format=csv", "--backend=tcc", "-e", query]
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, cwd=tmp_path, **streams) as job:
         with (tmp_path / "p").open("w") as pipe:
             print("n\n1\n2", end="", file=pipe, flush=True)
-            assert [job.stdout.readline(), job.stdout.readline()] == ["op,n\n", "+I,1\n"]
+            assert [job.stdout.readline(), job.stdout.readline()] == first
             print("3", file=pipe)
         output, errors = job.communicate(timeout=60)
-    assert (job.returncode, output) == (0, "+I,23\n")
-    assert "'p' is still open" in errors
+    assert (job.returncode, output) == (0, rest)
+    assert ("'p' is still open" in errors) == ("SUM" in query)
+
+
+def test_a_table_widens_for_later_rows(stc_path):
+    command = [stc_path, "run", "--backend=tcc", "-e", "SELECT n FROM '-' LIMIT 2"]
+    streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, **streams) as job:
+        print("n\n1", file=job.stdin, flush=True)
+        assert [job.stdout.readline() for _ in range(4)][1::2] == ["| n |\n", "| 1 |\n"]
+        print("234", file=job.stdin, flush=True)
+        assert job.wait(timeout=60) == 0  # The pipe is still open.
+        assert job.stdout.read() == "+-----+\n|   n |\n+-----+\n| 234 |\n+-----+\n2 rows in set\n"
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("SELECT * FROM '-' LIMIT 2", "column1,column2\n1,2\n1,2\n"),
+        ("SELECT * FROM '-' LIMIT 0", "column1,column2\n"),
+        ("SELECT column2 FROM '-' WHERE column1 = 1 LIMIT 1 OFFSET 500000", "column2\n2\n"),
+        ("SELECT COUNT(*) AS n FROM (SELECT * FROM '-' LIMIT 400000)", "n\n400000\n"),
+        (
+            "SELECT COUNT(*) AS n FROM (SELECT * FROM '-' LIMIT 3), (SELECT * FROM '-' LIMIT 300000)",
+            "n\n900000\n",
+        ),
+    ],
+)
+def test_a_limit_ends_an_endless_pipe(run, stc_path, query, expected):
+    script = 'yes 1,2 | "$0" run --format csv --backend tcc -e "$1"'
+    assert run("sh", "-c", script, stc_path, query).stdout == expected
+
+
+def test_an_endless_table_appears(run, stc_path):
+    script = """yes 1,2 | "$0" run --backend tcc -e "TABLE '-'" | head -n 4"""
+    assert run("sh", "-c", script, stc_path).stdout.endswith("|       1 |       2 |\n")
+
+
+def test_a_limit_leaves_other_readers_their_rows(sql, save):
+    save("t.csv", "n\n" + "1\n" * 900000)
+    query = "SELECT COUNT(*) FROM ((TABLE 't.csv' LIMIT 1) UNION ALL TABLE 't.csv')"
+    assert rows(sql(query))[1] == ["900001"]
+
+
+@pytest.mark.parametrize("count", [2, 300000])
+def test_a_bad_row_matters_only_within_the_limit(sql, save, count):
+    save("t.csv", "a,b\n" + "1,2\n" * count + "3,4,5\n" + "1,2\n" * 300000)
+    query = "SELECT SUM(b) FROM (SELECT * FROM 't.csv' LIMIT {})"
+    assert rows(sql(query.format(count)))[1] == [str(2 * count)]
+    assert f"t.csv:{count + 2}: expected 2" in sql(query.format(count + 1), status=1).stderr
 
 
 def test_a_live_pipe_is_sorted_at_its_end(stc_path):

@@ -351,3 +351,12 @@ def test_a_library_is_read_but_not_loaded(stc, run, tmp_path):
         "cannot load 'cut.so': it is not a shared library",
     ]
     assert not (tmp_path / "loaded").exists()
+
+
+def test_standard_input_is_read_by_one_statement(stc):
+    script = """CREATE TABLE s (a INT) WITH ('connector' = 'stdin', 'format' = 'csv');
+                EXPLAIN TABLE s; SELECT * FROM s x JOIN (TABLE s LIMIT 1) y ON x.a = y.a;
+                """
+    stc("check", "-e", script)
+    refusal = stc("run", "-e", script + "TABLE s", stdin="", status=1).stderr
+    assert f"<sql>:3:23: {refusal}" in stc("check", "-e", script + "TABLE s", status=1).stderr
