@@ -172,10 +172,10 @@ bool moves_prepare(Tester *t, const Subject *subject, const TestCase *test, bool
         }
         move.time_ms = p.now_ms;
         TEST_PUSH(t, &rehearsal->moves, move);
-        if (action_expects_rows(action) || action->kind == ACTION_EXPECT_ERROR) {
+        if (action_expects(action)) {
             p.has_expectation = true;
             p.unchecked = NULL;
-        } else if (!p.unchecked && action->kind != ACTION_IGNORE) {
+        } else if (!p.unchecked && action_drives_job(action)) {
             p.unchecked = action;
         }
     }

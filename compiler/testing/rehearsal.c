@@ -1,5 +1,6 @@
 #include "compiler/testing/rehearsal.h"
 
+#include "compiler/testing/overwrite.h"
 #include "compiler/testing/spell.h"
 #include "runtime/connectors/playback.h"
 #include "runtime/job/job.h"
@@ -19,6 +20,7 @@ typedef struct Timeline {
     int preloaded_count;     // Of the cues that have been played before the job starts.
     NameIndex *partitions;   // For each source, the index of each value of its partition column.
     NameIndex *holders;      // For each source, the cue that has each key, if it is looked up.
+    IntList older_holders;   // For each of those cues, the one that had its key before.
     bool *is_fed;            // For each source that the job fills.
 } Timeline;
 
@@ -43,14 +45,22 @@ static int partition_of(Timeline *line, int source, const TestRow *row) {
     return name_index_find(partitions, value);
 }
 
-// For lookups, a row replaces the one with its key. Without a key, a retraction takes its equal.
+// For lookups, a row replaces the one with its key. Without a key, a retraction takes one equal
+// row.
 static void replace_holder(Timeline *line, int source, const TestRow *row) {
     const Port *port = &line->rehearsal->subject->sources.items[source];
-    int holder = name_index_put(&line->t->context.arena, &line->holders[source],
-                                row_identity(line->t, row, port->key), line->cues.count);
-    if (holder != NAME_ABSENT && (port->key.count > 0 || rt_retracts((int32_t)row->kind))) {
+    const char *identity = row_identity(line->t, row, port->key);
+    int holder = name_index_find(&line->holders[source], identity);
+    bool retracts = rt_retracts((int32_t)row->kind);
+    if (holder != NAME_ABSENT && (port->key.count > 0 || retracts)) {
         line->cues.items[holder].replaced_by = line->cues.count;
+        holder = line->older_holders.items[holder];
     }
+    while (line->older_holders.count <= line->cues.count) {
+        TEST_PUSH(line->t, &line->older_holders, holder);
+    }
+    name_index_put(&line->t->context.arena, &line->holders[source], identity,
+                   retracts ? holder : line->cues.count);
 }
 
 static void add_rows(Timeline *line, int source, TestRows rows, int moment) {
@@ -243,14 +253,29 @@ static void play(const Timeline *line) {
     }
     if (!is_done) {
         rehearsal->failure = test_string(t, std_bytes_of(error.message));
-        rehearsal->failure_place = origin_after(line, playback.played_count).place;
+        CueOrigin origin = origin_after(line, playback.played_count);
+        rehearsal->failure_place = origin.place;
+        rehearsal->failure_moment = origin.moment;
+    }
+}
+
+static void run_flow(Tester *t, Rehearsal *rehearsal, int flow) {
+    PortList sinks = rehearsal->subject->sinks;
+    TestRows *written = rehearsal->written;
+    int *earlier_counts = TEST_ARRAY(t, int, sinks.count);
+    for (int i = 0; i < sinks.count; i++) {
+        earlier_counts[i] = written[i].count;
+    }
+    Timeline line = make_timeline(t, rehearsal, flow);
+    play(&line);
+    for (int i = 0; i < sinks.count && !rehearsal->failure; i++) {
+        written[i] = overwrite_apply(t, &sinks.items[i], flow, written[i], earlier_counts[i]);
     }
 }
 
 void rehearsal_run(Tester *t, Rehearsal *rehearsal) {
     rehearsal->written = TEST_ARRAY(t, TestRows, rehearsal->subject->sinks.count);
     for (int flow = 0; flow < rehearsal->subject->flows.count && !rehearsal->failure; flow++) {
-        Timeline line = make_timeline(t, rehearsal, flow);
-        play(&line);
+        run_flow(t, rehearsal, flow);
     }
 }

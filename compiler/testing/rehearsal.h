@@ -20,6 +20,7 @@ typedef struct Rehearsal {
     TestRows *written;   // For each sink.
     const char *failure; // The job's, or NULL.
     Place failure_place; // The row or the step that it was at. Zeroed for none.
+    int failure_moment;  // How many steps had begun by then.
     StdText notices;
 } Rehearsal;
 

@@ -3,6 +3,7 @@
 #include "compiler/base/positions.h"
 #include "compiler/base/spelling.h"
 #include "compiler/testing/spell.h"
+#include "runtime/connectors/output/console.h"
 
 #include <strings.h>
 #include <unistd.h>
@@ -10,7 +11,7 @@
 enum { KIND_COLUMN = -2, SPARE_COLUMN = -3 };
 
 const char *row_kind_name(RtRowKind kind) {
-    return (const char *const[]){"+I", "-U", "+U", "-D"}[kind];
+    return rt_row_kind_text((int32_t)kind).data;
 }
 
 const char *row_kind_title(const Port *port) {

@@ -134,10 +134,28 @@ static bool split_cells(Tester *t, SheetRow *row, int wanted_count) {
     return !t->error;
 }
 
+// Dashes may be values, too. They underline the header only once, only in every column, and not
+// as two between spaces.
+static bool underlines_header(const Sheet *sheet, StdBytes text) {
+    const Place *header = &sheet->header.line.place;
+    bool is_underlined = header->document && sheet->rules.count > 0 &&
+                         LIST_LAST(sheet->rules).place.line > header->line;
+    if (!is_rule(text) || sheet->rows.count > 0 || is_underlined) {
+        return false;
+    }
+    const char *end = text.data + text.length;
+    for (const char *at = text.data + 1; at < end; at += strcspn(at, "|\r\n") + 1) {
+        if (!memchr(at, '-', strcspn(at, "|\r\n"))) {
+            return false;
+        }
+    }
+    return !memmem(text.data, (size_t)text.length, " -- ", 4);
+}
+
 static bool add_bars(Tester *t, Sheet *sheet, Line line) {
     StdBytes text = place_bytes(line.place);
     int count = sheet->header.cells.count;
-    if (*text.data == '+' || (is_rule(text) && sheet->rows.count == 0)) {
+    if (*text.data == '+' || underlines_header(sheet, text)) {
         TEST_PUSH(t, &sheet->rules, line);
         return is_rule(text) || test_error(t, line.place, NULL, "a row must start with '|'");
     }

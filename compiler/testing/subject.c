@@ -130,13 +130,23 @@ static bool replace_sink(Loader *l, Plan *plan) {
     return number >= 0;
 }
 
+// A materialized `print` gets them too, although it would take any kind of row.
+static bool gets_upserts(const Plan *sink) {
+    ChangelogMode accepted = sink->sink.binding->accepted;
+    return plan_input(sink)->kind == PLAN_MATERIALIZE ||
+           ((accepted & CHANGES_UPDATE_AFTER) && !(accepted & CHANGES_UPDATE_BEFORE));
+}
+
 static void note_sink(Loader *l, const Plan *plan) {
     const SinkBinding *binding = plan->sink.binding;
     Port *port = &l->subject->sinks.items[stand_in_number(binding->connector)];
     port->changes |= plan->changes;
     port->flow = l->subject->flows.count;
-    if ((binding->accepted & CHANGES_UPDATE_AFTER) &&
-        !(binding->accepted & CHANGES_UPDATE_BEFORE)) {
+    if (binding->is_overwrite) {
+        LIST_PUSH(l->c->arena, &port->overwrites,
+                  (Overwrite){port->flow, binding->static_partition});
+    }
+    if (gets_upserts(plan)) {
         KeyList own_keys = plan_input(plan)->upsert_keys;
         port->key = sink_primary_key(l->c, plan);
         if (port->key.count == 0 && plan->changes != CHANGES_INSERT && own_keys.count > 0) {

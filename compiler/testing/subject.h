@@ -5,6 +5,12 @@
 #include "compiler/testing/test_file.h"
 #include "stdlib/time/zone.h"
 
+// An INSERT OVERWRITE.
+typedef struct Overwrite {
+    int flow;
+    OptionList static_partition;
+} Overwrite;
+
 // A table that the job reads, or one that it writes.
 typedef struct Port {
     const char *name;
@@ -18,6 +24,7 @@ typedef struct Port {
     bool is_looked_up;
     int partition_column; // The metadata that tells a Kafka partition, or NO_COLUMN.
     int flow;             // The first dataflow that reads it, or the last that writes it.
+    LIST(Overwrite) overwrites;
 } Port;
 typedef LIST(Port) PortList;
 

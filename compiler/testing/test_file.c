@@ -176,7 +176,7 @@ static bool read_action(Reader *r) {
         return false;
     }
     ActionList *actions = open_actions(r);
-    if (actions == &r->shared && action.kind >= ACTION_EXPECT_TABLE) {
+    if (actions == &r->shared && action_expects(&action)) {
         return test_error(r->t, r->line.place, "start one above, with a line 'test NAME'",
                           "an expectation must be part of a case");
     }

@@ -46,3 +46,12 @@ bool test_file_read(Tester *t, const char *path, TestFile *file);
 static inline bool action_expects_rows(const Action *action) {
     return action->kind == ACTION_EXPECT_TABLE || action->kind == ACTION_EXPECT_CHANGELOG;
 }
+
+static inline bool action_expects(const Action *action) {
+    return action_expects_rows(action) || action->kind == ACTION_EXPECT_ERROR;
+}
+
+// It gives the job rows, time or an end.
+static inline bool action_drives_job(const Action *action) {
+    return !action_expects(action) && action->kind != ACTION_IGNORE;
+}

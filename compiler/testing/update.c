@@ -94,6 +94,21 @@ static const char *draw_rule(const Rewrite *r, char corner, int column_count) {
     return test_string(r->t, std_text_bytes(line));
 }
 
+bool update_can_write(Tester *t, const Diff *diff, const TestRow *row) {
+    const Port *port = diff->port;
+    for (int i = 0; i < row->values.count; i++) {
+        StdBytes text = spelt_text(t, row->values.items[i]);
+        const Field *column = &port->columns.items[diff->listing->columns.items[i]];
+        bool is_read = spell_cell(&(Speller){t, port->zone}, &(SheetCell){CELL_TEXT, text}, column);
+        t->error = NULL;
+        if (!is_read || (diff->listing->sheet.form == SHEET_CSV &&
+                         memchr(text.data, '\0', (size_t)text.length))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 // ---- Edits
 
 static void move_past(Rewrite *r, Line line) {

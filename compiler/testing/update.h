@@ -9,6 +9,9 @@ typedef struct Edit {
 } Edit;
 typedef LIST(Edit) EditList;
 
+// Whether each value, once written, would read back. The year 10000 does not, nor a NUL in CSV.
+bool update_can_write(Tester *t, const Diff *diff, const TestRow *row);
+
 // Appends the edits for one step, which no other step's overlap.
 void update_add(Tester *t, EditList *edits, const Action *action, const Diff *diff);
 

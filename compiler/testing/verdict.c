@@ -76,6 +76,9 @@ static const char *obstacle_to_update(const Judge *j, const Action *action, cons
             action->kind == ACTION_EXPECT_TABLE) {
             return "the job retracts a row that it never wrote, which only a changelog can expect";
         }
+        if (pair->actual && j->updates && !update_can_write(j->t, diff, pair->actual)) {
+            return "a value would not read back as it is, so leave its column out";
+        }
     }
     return j->updates && shares_file(j, action)
                ? "another step names its file, so it is not updated"
@@ -106,30 +109,54 @@ static void judge_rows(Judge *j, const Move *move, int moment) {
     }
 }
 
-// Such a case says only that nothing has come yet, which may not be what was meant.
+// A case may mean to leave out what the end of its input adds, but hardly what its own steps cause,
+// or every row.
 static void note_unseen_rows(Judge *j, int sink) {
-    const Move *last = NULL;
-    LIST_EACH (move, j->rehearsal.moves) {
-        last = action_expects_rows(move->action) && move->port == sink ? move : last;
+    const Move *moves = j->rehearsal.moves.items;
+    int last = -1;
+    for (int i = 0; i < j->rehearsal.moves.count; i++) {
+        last = action_expects_rows(moves[i].action) && moves[i].port == sink ? i : last;
     }
     TestRows written = j->rehearsal.written[sink];
-    if (last && written.count > 0 && written.items->moment > last - j->rehearsal.moves.items) {
-        begin_entry(j, last->action->line.place);
+    int seen_count = 0;
+    bool is_caused = false;
+    LIST_EACH (row, written) {
+        seen_count += row->moment <= last;
+        is_caused |= row->moment > last && row->moment <= j->rehearsal.moves.count;
+    }
+    if (last >= 0 && seen_count < written.count && (seen_count == 0 || is_caused)) {
+        begin_entry(j, moves[last].action->line.place);
         test_append(j->t, &j->report,
-                    "note: all rows of '%s' come after this step; to check them, add 'end' and an "
-                    "'expect'\n",
-                    j->rehearsal.subject->sinks.items[sink].name);
+                    "note: %s rows of '%s' come after this step; to check them, add %s\n",
+                    seen_count == 0 ? "all" : "more", j->rehearsal.subject->sinks.items[sink].name,
+                    is_caused ? "an 'expect'" : "'end' and an 'expect'");
     }
 }
 
 // ---- Errors
+
+// A case that checks rows and then goes on says that the job was still running at that point.
+static const Action *first_step_missed(const Rehearsal *rehearsal) {
+    bool has_checked = false;
+    for (int i = rehearsal->failure_moment; i < rehearsal->moves.count; i++) {
+        const Action *action = rehearsal->moves.items[i].action;
+        if (has_checked && action_drives_job(action)) {
+            return action;
+        }
+        has_checked |= action_expects_rows(action);
+    }
+    return NULL;
+}
 
 // Returns whether the job failed or not as the case says, so that its rows mean something.
 static bool judge_ending(Judge *j, const TestCase *test) {
     const Rehearsal *rehearsal = &j->rehearsal;
     const Action *last = &LIST_LAST(test->actions);
     const char *expected = last->kind == ACTION_EXPECT_ERROR ? last->subject : NULL;
-    if (rehearsal->failure ? expected && strstr(rehearsal->failure, expected) : !expected) {
+    bool is_as_expected =
+        rehearsal->failure ? expected && strstr(rehearsal->failure, expected) : !expected;
+    const Action *missed = is_as_expected && expected ? first_step_missed(rehearsal) : NULL;
+    if (is_as_expected && !missed) {
         return true;
     }
     if (rehearsal->failure) {
@@ -138,7 +165,10 @@ static bool judge_ending(Judge *j, const TestCase *test) {
         test_append(j->t, &j->report, "the job failed%s: %s\n", has_place ? " here" : "",
                     rehearsal->failure);
     }
-    if (expected) {
+    if (missed) {
+        begin_entry(j, missed->line.place);
+        test_append(j->t, &j->report, "expected that error no sooner than this step\n");
+    } else if (expected) {
         begin_entry(j, last->line.place);
         test_append(j->t, &j->report, "expected an error with '%s'%s\n", expected,
                     rehearsal->failure ? "" : ", but the job did not fail");

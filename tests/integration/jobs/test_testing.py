@@ -339,3 +339,58 @@ def test_paths(stc, tmp_path):
         assert stc("test", *paths).stdout.endswith(f"\n{count} passed\n")
     (tmp_path / "a/lost.test").write_text(case)
     assert "there is no a/lost.sql" in stc("test", "a", status=1).stdout
+
+
+def test_a_materialized_print_keeps_one_row_of_each_key(bench):
+    bench.passes(
+        f"""{NUMBERS} CREATE TABLE p (k STRING, n BIGINT PRIMARY KEY NOT ENFORCED)
+        WITH ('connector' = 'print'); INSERT INTO p SELECT k, COUNT(*) FROM t GROUP BY k""",
+        "test it\ngiven t\n|k|\n|a|\n|b|\n|b|\nexpect p\n|k|n|\n|a|1|\n|b|2|",
+    )
+
+
+@pytest.mark.parametrize(
+    ("partitions", "rows", "left"),
+    [
+        ("", "VALUES (3, 1)", "|3|"),
+        ("PARTITIONED BY (p)", "VALUES (3, 1)", "|2|\n|3|"),
+        ("PARTITIONED BY (p)", "PARTITION (p = 2) SELECT 3 FROM (VALUES (1)) WHERE FALSE", "|1|"),
+    ],
+)
+def test_an_overwrite_replaces_earlier_rows(bench, partitions, rows, left):
+    bench.passes(
+        f"""SET 'execution.runtime-mode' = 'batch'; CREATE TABLE o (n INT, p INT) {partitions}
+        WITH ('connector' = 'filesystem', 'format' = 'csv', 'path' = 'out');
+        INSERT INTO o VALUES (1, 1), (2, 2); INSERT OVERWRITE o {rows}""",
+        f"test it\nend\nexpect o\n|n|\n{left}",
+    )
+
+
+def test_an_error_that_comes_too_soon_fails(bench):
+    job = NUMBERS + "SELECT CAST(k AS INT) AS n FROM t"
+    steps = "test it\ngiven t\n|k|\n|pear|\nexpect result\n"
+    bench.passes(job, steps + "expect error pear")
+    report = bench.fails(job, steps + "given t\n|k|\n|pears|\nexpect error pear")
+    assert "job.test:6: expected that error no sooner" in report
+
+
+@pytest.mark.parametrize("rows", ["|k|\n| -- |", "|k|\n|---|\n|---|", "|k|n|\n|---| |"])
+def test_dashes_can_be_a_first_row(bench, rows):
+    assert "1 row is missing" in bench.fails(COPY, f"test it\ngiven t\nexpect result\n{rows}")
+
+
+def test_each_retraction_takes_one_row_of_a_lookup_table(bench):
+    bench.passes(
+        f"""CREATE TABLE t (k STRING, p AS PROCTIME()) WITH ({KAFKA}, 'format' = 'json');
+        CREATE TABLE d (k STRING) WITH ({JDBC});
+        SELECT d.k FROM t JOIN d FOR SYSTEM_TIME AS OF t.p ON t.k = d.k""",
+        "test it\ngiven d\n|op|k|\n|+I|a|\n|+I|a|\n|+I|a|\n|-D|a|\n|-D|a|\n"
+        "given t\n|k|\n|a|\nexpect result\n|k|\n|a|",
+    )
+
+
+def test_rows_after_the_last_look_at_a_sink_are_noted(bench):
+    row = "given t\n|k|\n|a|\n"
+    test = f"test it\n{row}expect result\n|k|\n|a|\n{row}expect result_2\n|k|\n|a|\n|a|"
+    report = bench.run(COPY + "; TABLE t", test, status=0)
+    assert report.count("note") == 1 and "job.test:5: note: more rows of 'result'" in report

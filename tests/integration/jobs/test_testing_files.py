@@ -59,6 +59,8 @@ def test_an_update_of_files(bench, tmp_path):
     ("job", "steps"),
     [
         (NUMBERS + "SELECT CAST(k AS INT) FROM t", "expect result\n"),
+        (NUMBERS + "SELECT TIMESTAMPADD(YEAR, n, DATE '9999-01-01') FROM t", "expect result\n"),
+        (NUMBERS + "SELECT k || U&'\\0000' FROM t", "expect result from a.csv\n"),
         (COPY, "expect result from a.csv\nexpect changelog of result from a.csv\n"),
     ],
 )
