@@ -13,6 +13,7 @@ struct StcJob {
     AttachmentList used;
     CodegenCode *code;
     RtError error;
+    RtWritten written;
     pthread_t thread;
 
     pthread_mutex_t lock; // Guards the rest.
@@ -149,6 +150,7 @@ StcJob *job_launch(StcEnvironment *env, const Program *program, AttachmentList u
                     .status = STC_JOB_FINISHED};
     job->host.system.find = find_attachment;
     job->flags.stop = &job->stop;
+    job->flags.written = &job->written;
     if (!program) {
         return job;
     }
@@ -179,6 +181,11 @@ StcJobStatus stc_job_status(StcJob *job) {
     StcJobStatus status = job->status;
     pthread_mutex_unlock(&job->lock);
     return status;
+}
+
+int64_t stc_job_written_rows(StcJob *job) {
+    bool is_known = stc_job_status(job) == STC_JOB_FINISHED && job->written.is_counted;
+    return is_known ? job->written.row_count : -1;
 }
 
 void stc_job_cancel(StcJob *job) {

@@ -244,6 +244,10 @@ void stc_job_cancel(StcJob *job);
 typedef enum { STC_JOB_RUNNING, STC_JOB_FINISHED, STC_JOB_CANCELLED, STC_JOB_FAILED } StcJobStatus;
 StcJobStatus stc_job_status(StcJob *job);
 
+// The rows of any kind that a finished job gave its sinks, but for printed results and blackholes.
+// -1 if it has no other sink, or has not finished.
+int64_t stc_job_written_rows(StcJob *job);
+
 // ---- Schemas and descriptors
 //
 // Each call that takes one of these returns it, changed. Types and expressions are SQL text.

@@ -7,6 +7,12 @@
 enum { RT_MOST_OPTION_FLAGS = 256, RT_MOST_THREADS = 128 };
 enum { RT_SHORTEST_CHECKPOINT_INTERVAL_MS = 10 };
 
+// The rows that the finished steps of a job have written to tables.
+typedef struct RtWritten {
+    bool is_counted; // One of them has a sink that counts: neither a result nor a blackhole.
+    int64_t row_count;
+} RtWritten;
+
 typedef struct RtFlags {
     RtResultFormat format;
     int threads; // 0 leaves it to the job.
@@ -26,6 +32,7 @@ typedef struct RtFlags {
     // No flag sets these, which may be NULL.
     RtObserver *observer;
     RtStop *stop;
+    RtWritten *written;
 } RtFlags;
 
 RtFlags rt_flags_default(void);

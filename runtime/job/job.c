@@ -1,11 +1,13 @@
 #include "runtime/job/job.h"
 
 #include "runtime/connectors/output/console.h"
+#include "runtime/connectors/output/result.h"
 #include "runtime/exec/dataflow.h"
 #include "runtime/job/late_options.h"
 #include "runtime/monitor/http/server.h"
 #include "runtime/monitor/progress.h"
 #include "runtime/monitor/stats.h"
+#include "runtime/monitor/status.h"
 #include "stdlib/display.h"
 #include "stdlib/stack.h"
 
@@ -55,11 +57,27 @@ typedef struct Request {
     bool has_succeeded;
 } Request;
 
+static void count_written(const RtStepPlan *step, RtMonitor *monitor, RtWritten *written) {
+    RtJobStatus *status = rt_status_take(monitor);
+    for (int i = 0; status && i < status->stage_count; i++) {
+        const RtStagePlan *stage = step->stages.items[i];
+        if (status->stages[i].kind == RT_STAGE_SINK && !stage->letters_of &&
+            stage->endpoint->sink != rt_result_sink()) {
+            written->is_counted = true;
+            written->row_count += status->stages[i].rows_out;
+        }
+    }
+    rt_status_destroy(status);
+}
+
 static RtEnding run_step(const RtStepPlan *step, Request *r) {
     if (step->text) {
         return print_text(step->text, r->host, r->error) ? RT_ENDING_FINISHED : RT_ENDING_FAILED;
     }
     RtEnding ending = rt_dataflow_run(step, r->flags, &r->recovery, r->monitor, r->host, r->error);
+    if (ending == RT_ENDING_FINISHED && r->flags->written) {
+        count_written(step, r->monitor, r->flags->written);
+    }
     if (r->flags->prints_stats) {
         rt_stats_print(r->monitor);
     }

@@ -11,7 +11,7 @@ enum { MOST_LISTED_LINES = 12, COLUMN_GAP = 2 };
 
 typedef struct Tab {
     EditLine *line;
-    FILE *screen;
+    FILE *screen; // NULL if only a sole completion is wanted.
     const char *sql;
     size_t line_start; // These two are offsets in the SQL.
     size_t cursor;
@@ -85,7 +85,7 @@ static void list(Tab *tab, const char *const *texts, int count) {
 // The library calls this in the C locale, in which libedit would take no text but ASCII.
 static void take(void *user_data, size_t start, const char *const *texts, int count) {
     Tab *tab = user_data;
-    if (count == 0 || start < tab->line_start) {
+    if (count == 0 || start < tab->line_start || (count > 1 && !tab->screen)) {
         return;
     }
     size_t length = shared_length(texts[0], texts[count - 1]);
@@ -113,4 +113,8 @@ unsigned char completion_apply(EditLine *line, FILE *screen, StcEnvironment *env
     free(tab.replacement);
     free(sql);
     return tab.outcome;
+}
+
+bool completion_apply_sole(EditLine *line, StcEnvironment *env, const char *earlier) {
+    return completion_apply(line, NULL, env, earlier) == CC_REFRESH;
 }

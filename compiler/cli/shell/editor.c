@@ -3,8 +3,8 @@
 #include "compiler/cli/shell/completion.h"
 
 #include <locale.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
+#include <wctype.h>
 
 static Editor *editor_of(EditLine *line) {
     void *editor = NULL;
@@ -16,18 +16,13 @@ static const char *give_prompt(EditLine *line) {
     return editor_of(line)->prompt;
 }
 
-bool editor_has_backlog(void) {
-    int count = 0;
-    return ioctl(STDIN_FILENO, FIONREAD, &count) == 0 && count > 0;
-}
-
 // ---- Keys
 
 // Returns false if the line is to be given up.
 static bool await_input(Editor *editor) {
     Terminal *terminal = &editor->shell->terminal;
     while (!editor->is_interrupted) {
-        int number = terminal_wait(terminal, STDIN_FILENO);
+        int number = editor->keyboard.ahead_count > 0 ? 0 : terminal_wait(terminal, STDIN_FILENO);
         if (number == 0) {
             return true;
         }
@@ -47,10 +42,13 @@ static bool await_input(Editor *editor) {
 static int read_key(EditLine *line, wchar_t *key) {
     mbstate_t state = {0};
     *key = L'\n';
-    while (await_input(editor_of(line))) {
+    Editor *editor = editor_of(line);
+    while (await_input(editor)) {
         char byte = 0;
-        if (read(STDIN_FILENO, &byte, 1) != 1) {
-            return 0;
+        switch (keyboard_take(&editor->keyboard, &byte)) {
+        case KEYBOARD_BYTE: break;
+        case KEYBOARD_MARK: continue;
+        case KEYBOARD_END: return 0;
         }
         size_t size = mbrtowc(key, &byte, 1, &state);
         if (size == 0) { // What a Ctrl-D turns into that was typed while a query ran.
@@ -67,6 +65,22 @@ static int read_key(EditLine *line, wchar_t *key) {
     return 1;
 }
 
+static unsigned char insert_tab(EditLine *line) {
+    el_insertstr(line, "\t");
+    return CC_REFRESH;
+}
+
+// Keys behind a Tab are a fast typist's, or those of a paste that has no marks. There a tab parts
+// a word from the next, and no statement starts with half a word.
+static bool could_ask_in_haste(const Editor *editor, const LineInfoW *info, int next_key) {
+    const wchar_t *word = info->cursor;
+    while (word > info->buffer && (iswalnum((wint_t)word[-1]) || word[-1] == L'_')) {
+        word--;
+    }
+    bool starts_statement = word == info->buffer && !*editor->earlier;
+    return word < info->cursor && (starts_statement || next_key == ' ' || next_key == ';');
+}
+
 // A tab is only a tab in a paste, and where it indents a further line.
 static unsigned char press_tab(EditLine *line, int key) {
     (void)key;
@@ -76,11 +90,18 @@ static unsigned char press_tab(EditLine *line, int key) {
     while (at > info->buffer && (at[-1] == L' ' || at[-1] == L'\t')) {
         at--;
     }
-    if (editor_has_backlog() || (at == info->buffer && *editor->earlier)) {
-        el_insertstr(line, "\t");
-        return CC_REFRESH;
+    if (editor->keyboard.is_pasting || (at == info->buffer && *editor->earlier)) {
+        return insert_tab(line);
     }
-    return completion_apply(line, editor->screen, editor->shell->env, editor->earlier);
+    StcEnvironment *env = editor->shell->env;
+    int next_key = keyboard_peek(&editor->keyboard);
+    if (next_key < 0) {
+        return completion_apply(line, editor->screen, env, editor->earlier);
+    }
+    return could_ask_in_haste(editor, info, next_key) &&
+                   completion_apply_sole(line, env, editor->earlier)
+               ? CC_REFRESH
+               : insert_tab(line);
 }
 
 static void bind_keys(EditLine *line) {
@@ -136,10 +157,15 @@ const char *editor_read(Editor *editor, const char *prompt, const char *earlier)
     el_resize(editor->line);               // A query may have taken the signal.
     el_set(editor->line, EL_PREP_TERM, 1); // Or what is typed as the prompt shows would be echoed.
     int count = 0;
+    Keyboard *keyboard = &editor->keyboard;
+    keyboard->is_pasting &= keyboard_has_backlog(keyboard); // Ctrl-C discards the end of a paste.
+    terminal_set_editing(&editor->shell->terminal, true);
     const char *text = el_gets(editor->line, &count);
+    keyboard_finish_line(keyboard);
     if (!text) {
         fputc('\n', editor->screen);
     }
     fflush(editor->screen);
+    terminal_set_editing(&editor->shell->terminal, false);
     return text;
 }

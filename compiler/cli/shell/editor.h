@@ -2,11 +2,13 @@
 #pragma once
 #include "compiler/cli/shell/context.h"
 #include "compiler/cli/shell/history.h"
+#include "compiler/cli/shell/keyboard.h"
 
 typedef struct Editor {
     Shell *shell;
     EditLine *line;
     FILE *screen;
+    Keyboard keyboard;
     ShellHistory history;
     const char *prompt; // These three are of the line being read.
     const char *earlier;
@@ -21,6 +23,3 @@ void editor_close(Editor *editor);
 // otherwise a line with its line break, which lasts until the next call. After Ctrl-C, that is what
 // was typed, and `is_interrupted` is set.
 const char *editor_read(Editor *editor, const char *prompt, const char *earlier);
-
-// Whether more has been typed, or pasted, than was read.
-bool editor_has_backlog(void);

@@ -112,7 +112,7 @@ static bool read_lines(Prompt *prompt) {
         }
         if (editor->is_interrupted) {
             drop_pending(prompt);
-        } else if (!continues || strchr(line, ';') || !editor_has_backlog()) {
+        } else if (!continues || strchr(line, ';') || !keyboard_has_backlog(&editor->keyboard)) {
             while (run_first(prompt) && shell_goes_on(prompt->shell)) {
             }
         }

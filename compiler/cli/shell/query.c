@@ -93,6 +93,16 @@ static bool await_job(Query *query) {
     return has_succeeded || report_error(query);
 }
 
+// A file may hold inserts beside its queries, which have reported themselves.
+static void report_job(const Query *query) {
+    int64_t count = stc_job_written_rows(query->job);
+    if (count < 0) {
+        confirm(query, stc_job_status(query->job) == STC_JOB_CANCELLED ? "Stopped" : "OK");
+    } else if (!query->shell->is_quiet) {
+        view_report_written(&query->view, count);
+    }
+}
+
 static int run_job(Query *query) {
     if (!prepare(query)) {
         return EXIT_FAILURE;
@@ -105,8 +115,7 @@ static int run_job(Query *query) {
     if (!(query->job ? await_job(query) : report_error(query))) {
         return EXIT_FAILURE;
     }
-
-    confirm(query, stc_job_status(query->job) == STC_JOB_CANCELLED ? "Stopped" : "OK");
+    report_job(query);
     return EXIT_SUCCESS;
 }
 
@@ -146,9 +155,7 @@ static int supervise(Terminal *terminal, pid_t child, bool *was_asked) {
 }
 
 static void report_death(Query *query, int number, bool was_asked) {
-    if (query->shell->terminal.is_interactive && isatty(STDOUT_FILENO) && terminal_moves_cursor()) {
-        dprintf(STDOUT_FILENO, TERMINAL_END_LIVE);
-    }
+    terminal_end_live(&query->shell->terminal);
     if (was_asked) {
         confirm(query, number == SIGKILL ? "Killed" : "Stopped");
     } else {

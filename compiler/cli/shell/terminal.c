@@ -72,17 +72,39 @@ void terminal_switch_off(tcflag_t modes) {
     }
 }
 
-static void suspend(const Terminal *terminal) {
+static bool takes_escapes(const Terminal *terminal) {
+    return terminal->is_interactive && isatty(STDOUT_FILENO) && terminal_moves_cursor();
+}
+
+void terminal_set_editing(Terminal *terminal, bool is_editing) {
+    if (is_editing != terminal->is_editing && takes_escapes(terminal)) {
+        dprintf(STDOUT_FILENO, is_editing ? "\033[?2004h" : "\033[?2004l\r");
+    }
+    terminal->is_editing = is_editing;
+}
+
+void terminal_end_live(const Terminal *terminal) {
+    if (takes_escapes(terminal)) {
+        dprintf(STDOUT_FILENO, TERMINAL_END_LIVE);
+    }
+}
+
+// A line that is being edited stays on the screen, and a live table goes.
+static void suspend(Terminal *terminal) {
     struct termios current;
     bool has_modes = tcgetattr(STDIN_FILENO, &current) == 0;
-    if (has_modes && isatty(STDOUT_FILENO) && terminal_moves_cursor()) {
-        dprintf(STDOUT_FILENO, "\n" TERMINAL_END_LIVE);
+    bool is_editing = terminal->is_editing;
+    if (is_editing && takes_escapes(terminal)) {
+        dprintf(STDOUT_FILENO, "\n");
     }
+    terminal_set_editing(terminal, false);
+    terminal_end_live(terminal);
     terminal_restore(terminal);
     suffer(SIGTSTP);
     if (has_modes) {
         tcsetattr(STDIN_FILENO, TCSANOW, &current);
     }
+    terminal_set_editing(terminal, is_editing);
 }
 
 int terminal_wait(Terminal *terminal, int descriptor) {

@@ -7,6 +7,7 @@
 
 typedef struct Terminal {
     bool is_interactive;  // Standard input is a terminal.
+    bool is_editing;      // A line is being read.
     struct termios modes; // As the shell found them.
     sigset_t taken;
     sigset_t earlier_mask;
@@ -25,6 +26,11 @@ void terminal_hold_signals(const Terminal *terminal, bool holds);
 
 void terminal_restore(const Terminal *terminal);
 
+// While a line is edited, the terminal is asked to put these around what is pasted.
+#define TERMINAL_PASTE_START "\033[200~"
+#define TERMINAL_PASTE_END "\033[201~"
+void terminal_set_editing(Terminal *terminal, bool is_editing);
+
 // Switches off some of the local modes, such as ECHO, until terminal_restore.
 void terminal_switch_off(tcflag_t modes);
 
@@ -42,3 +48,4 @@ bool terminal_moves_cursor(void);
 
 // Wipes what a live table has left below the cursor, and undoes its modes.
 #define TERMINAL_END_LIVE "\r\033[J\033[?7h\033[?25h"
+void terminal_end_live(const Terminal *terminal); // Writes that, for a job that cannot.

@@ -37,6 +37,13 @@ void view_report(const View *view, const char *outcome) {
     }
 }
 
+void view_report_written(const View *view, int64_t row_count) {
+    char outcome[64];
+    snprintf(outcome, sizeof outcome, "OK, %" PRId64 " row%s written", row_count,
+             plural(row_count));
+    view_report(view, outcome);
+}
+
 // ---- The live table
 
 static void draw_status(const View *view, int width) {
@@ -50,6 +57,14 @@ static void draw_status(const View *view, int width) {
     snprintf(status, sizeof status, "%" PRId64 " row%s%s, %.1f s. %s", count, plural(count), hidden,
              elapsed_seconds(view), view->is_stopping ? "Stopping." : "Running; Ctrl-C stops.");
     printf("%.*s\033[J\r", width, status);
+}
+
+// A -U that no change has followed for a whole frame stands alone, as it may after a HAVING.
+static void drop_lone_retraction(View *view) {
+    if (view->change_count == view->drawn_change_count) {
+        fold_settle(view->fold);
+    }
+    view->drawn_change_count = view->change_count;
 }
 
 static void draw_frame(View *view) {
@@ -166,7 +181,7 @@ static void release(View *view) {
     free(view->change);
     view->fold = NULL;
     view->change = NULL;
-    view->change_count = 0;
+    view->change_count = view->drawn_change_count = 0;
     view->has_updates = view->is_on_screen = false;
 }
 
@@ -267,6 +282,7 @@ void view_refresh(View *view) {
     if (view->change) {
         draw_changes(view);
     } else if (view->fold && view->is_live) {
+        drop_lone_retraction(view);
         draw_frame(view);
     }
     fflush(stdout);

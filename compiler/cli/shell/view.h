@@ -21,6 +21,7 @@ typedef struct View {
     StcString *change; // Room for the kind and the cells of one; NULL unless it is a changelog.
     int64_t shown_limit;
     int64_t change_count;
+    int64_t drawn_change_count; // What that was at the last frame.
     bool is_live; // Otherwise its rows come at the end, and the job shows its progress till then.
     bool has_updates;
     bool is_on_screen; // A frame, or the header of a changelog.
@@ -38,3 +39,4 @@ void view_notice(void *view, const char *message);
 
 // Says how a statement without a result went, and how long it took.
 void view_report(const View *view, const char *outcome);
+void view_report_written(const View *view, int64_t row_count);

@@ -137,6 +137,39 @@ def test_a_paste_keeps_its_tabs(shell):
     assert cells(shell.ask("SELECT\n\t1\tAS\tco\t, 'x\ty' AS b;")) == [["co", "b"], ["1", "x\\ty"]]
 
 
+def test_a_marked_paste_completes_nothing(shell):
+    shell.send("\x1b[200~SELECT 1 AS sel\t ;\nSELECT 2 AS sel\t;\n\x1b[201~")
+    shell.wait_for(r"\| +2 \|[^>]*" + PROMPT)
+    assert cells(shell.lines()) == [["sel"], ["1"], ["sel"], ["2"]]
+    shell.type("SEL\t", "SELECT")
+    assert shell.raw.rindex(b"\x1b[?2004h") > shell.raw.rindex(b"\x1b[?2004l")
+
+
+def test_a_job_does_not_read_the_end_of_a_paste(shell):
+    shell.ask("CREATE TABLE t (k STRING) WITH ('connector' = 'stdin', 'format' = 'csv');")
+    shell.send("\x1b[200~TABLE t;\n\x1b[201~")
+    shell.wait_until(lambda: re.search(rb"(?s)TABLE t;.*\?2004l", shell.raw))
+    shell.send("row\n")
+    shell.wait_for(r"\| \+I \| row \|")
+
+
+def test_a_tab_among_hasty_keys_completes(shell):
+    shell.ask("CREATE VIEW orders AS SELECT 1 AS price;")
+    for keys in "SEL\t pri\t FROM ord\t;", "sel\tprice\tFROM\torders;":
+        assert cells(shell.ask(keys)) == [["price"], ["1"]]
+    shell.ask("CREATE TABLE t (\n\tk\tSTRING,\n\tpri\tINT);")
+    assert [row[0] for row in cells(shell.ask("DESCRIBE t;"))[1:]] == ["k", "pri"]
+
+
+def test_an_insert_counts_its_rows(shell, tmp_path):
+    shell.ask("CREATE TABLE p (n INT) WITH ('connector' = 'print'); TIMING OFF")
+    shell.ask("CREATE TABLE b (n INT) WITH ('connector' = 'blackhole');")
+    assert shell.ask("INSERT INTO p VALUES (1), (2);")[-1] == "OK, 2 rows written"
+    assert shell.ask("INSERT INTO b VALUES (1), (2);") == ["OK"]
+    (tmp_path / "a.sql").write_text("INSERT INTO p VALUES (1); VALUES (1), (2);")
+    assert shell.ask("SOURCE a.sql")[-2:] == ["2 rows in set", "OK, 1 row written"]
+
+
 def test_commands(shell, tmp_path):
     (tmp_path / "it's a.sql").write_bytes(
         b"\xef\xbb\xbfTIMING off\r\nCREATE VIEW v AS SELECT 7;\r\n"
@@ -227,6 +260,35 @@ def test_a_live_table_redraws_in_place_and_outlasts_ctrl_c(start, feed):
     assert len(cells(shell.lines())) == 54
     assert not shell.screen.cursor.hidden
     assert cells(shell.ask("SHOW TABLES;")) == [["table name"], ["t"]]
+
+
+def test_a_live_table_loses_a_row_that_is_only_taken_back(start, feed):
+    shell = start("--init", "feed.sql")
+    shell.send("SELECT k FROM t GROUP BY k HAVING COUNT(*) < 2;\n")
+    with feed.accept()[0] as connection:
+        connection.sendall(b"a,1\nb,1\n")
+        shell.wait_for("2 rows, ")
+        connection.sendall(b"a,1\n")
+        shell.wait_for("1 row, ")
+        assert cells(shell.lines()) == [["k"], ["b"]]
+
+
+def test_ctrl_z_and_fg(stc_path, tmp_path, feed):
+    env = ENVIRONMENT | {"HOME": str(tmp_path), "TERM": "xterm", "STC_HISTORY": ""}
+    bash = Shell(["bash", "--norc", "-i"], tmp_path, env)
+    bash.send(f"'{stc_path}' --backend tcc --init feed.sql\n")
+    bash.wait_for(PROMPT)
+    bash.send("TABLE t;\n")
+    with feed.accept()[0] as connection:
+        connection.sendall(b"a,1\n")
+        bash.wait_for("1 row, ")
+        bash.send("\x1a")
+        bash.wait_for(r"\]\+ ")
+        bash.send("fg\n")
+        connection.sendall(b"b,2\n")
+        bash.wait_for("2 rows, ")
+    bash.wait_for(r"2 rows in set .*\n" + PROMPT)
+    bash.process.close()
 
 
 def test_a_changelog_shows_changes_as_they_come(start, feed):
