@@ -207,6 +207,10 @@ static bool add_json(Tester *t, Sheet *sheet, Line line) {
         while (row.cells.count <= title) {
             TEST_PUSH(t, &row.cells, (SheetCell){CELL_NULL, .place = line.place});
         }
+        if (row.cells.items[title].kind == CELL_JSON) {
+            return test_error(t, place, NULL, "column '%s' is named twice",
+                              test_string(t, member->key));
+        }
         row.cells.items[title] = (SheetCell){CELL_JSON, member->value, place};
     }
     TEST_PUSH(t, &sheet->rows, row);

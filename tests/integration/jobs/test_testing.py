@@ -257,6 +257,7 @@ def test_errors_of_the_job(bench):
         ("given t\nexpect reslt", "did you mean 'result'?"),
         ("given t\n|k|m|", "3:4: error: 't' has no column 'm'"),
         ("given t\n|k|K|", "named twice"),
+        ('given t\nexpect result\n{"n": 1, "n": 2}', "4:15: error: column 'n' is named twice"),
         ("given t\n|n|\n|1.5|", "4:2: error: column 'n' takes INT, not '1.5'"),
         ("given t\n|k|n|\n|a|", "this row has 1 value, but the header names 2 columns"),
         ("given t\n|k|\n|'a|", "must end with it"),
