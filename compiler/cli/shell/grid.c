@@ -152,8 +152,8 @@ static void draw_line(Grid *grid, const StcString *cells, bool is_header) {
     end_line(grid, '|');
 }
 
-void grid_draw_row(void *grid, const StcString *cells) {
-    draw_line(grid, cells, false);
+void grid_draw_row(void *user_data, const StcString *cells) {
+    draw_line(user_data, cells, false);
 }
 
 void grid_draw_border(Grid *grid) {

@@ -41,5 +41,5 @@ void grid_draw_header(Grid *grid);
 void grid_draw_border(Grid *grid);
 
 // These two are FoldVisitors of a Grid.
-void grid_measure(void *grid, const StcString *cells);
-void grid_draw_row(void *grid, const StcString *cells);
+void grid_measure(void *user_data, const StcString *cells);
+void grid_draw_row(void *user_data, const StcString *cells);

@@ -34,8 +34,8 @@ StcViewer view_viewer(View *view);
 void view_refresh(View *view);
 void view_note_stop(View *view);
 
-// An StcNoticeHandler. The message goes to standard error, above a live table.
-void view_notice(void *view, const char *message);
+// An StcNoticeHandler of a View. The message goes to standard error, above a live table.
+void view_notice(void *user_data, const char *message);
 
 // Says how a statement without a result went, and how long it took.
 void view_report(const View *view, const char *outcome);
