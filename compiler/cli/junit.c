@@ -1,17 +1,13 @@
 #include "compiler/cli/junit.h"
 
-#include "stdlib/display.h"
+#include "compiler/cli/report.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 static bool report(const char *path, const char *reason) {
-    char message[STD_MESSAGE_SIZE];
-    snprintf(message, sizeof message, "error: cannot write %s: %s", path, reason);
-    std_display_message(message, sizeof message);
-    fprintf(stderr, "%s\n", message);
-    return false;
+    return report_line("error: cannot write %s: %s", path, reason);
 }
 
 // XML has no way to write most control characters, U+FFFE or U+FFFF.

@@ -2,10 +2,10 @@
 #include "compiler/cli/bench.h"
 #include "compiler/cli/check.h"
 #include "compiler/cli/help.h"
+#include "compiler/cli/report.h"
 #include "compiler/cli/shell/shell.h"
 #include "compiler/cli/test.h"
 #include "runtime/job/process.h"
-#include "stdlib/display.h"
 #include "stdlib/failure.h"
 
 #include <errno.h>
@@ -29,20 +29,8 @@ static bool reported(const StcSession *session, bool is_done) {
     return is_done;
 }
 
-// Prints a message that may quote the command line, and returns false.
-STD_PRINTF(1) static bool report(const char *format, ...) {
-    char message[STD_MESSAGE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    std_display_message(message, sizeof message);
-    fprintf(stderr, "%s\n", message);
-    return false;
-}
-
 static bool report_errno(const char *action, const char *name) {
-    return report("error: cannot %s %s: %s", action, name, strerror(errno));
+    return report_line("error: cannot %s %s: %s", action, name, strerror(errno));
 }
 
 // As for a job, it is no error that the reader has left.
@@ -101,7 +89,7 @@ static bool spares_script(const Arguments *arguments) {
         script.st_ino != job.st_ino) {
         return true;
     }
-    return report("error: -o %s would overwrite the script itself", arguments->target.path);
+    return report_line("error: -o %s would overwrite the script itself", arguments->target.path);
 }
 
 static bool print_answer(const StcSession *session, const char *text) {
@@ -147,8 +135,8 @@ int main(int argc, char **argv) {
         status = perform(session, &arguments) ? EXIT_SUCCESS : EXIT_FAILURE;
     } else {
         const CommandInfo *topic = arguments.topic;
-        report("%s\nTry 'stc %s%s--help'.", arguments.error, topic ? topic->name : "",
-               topic ? " " : "");
+        report_line("%s\nTry 'stc %s%s--help'.", arguments.error, topic ? topic->name : "",
+                    topic ? " " : "");
     }
     arguments_destroy(&arguments);
     stc_close(session);

@@ -88,7 +88,7 @@ static char *read_argument(const char *text) {
 
 static bool set_timing(Shell *shell, const char *argument) {
     if (strcasecmp(argument, "ON") != 0 && strcasecmp(argument, "OFF") != 0) {
-        return shell_complain("error: TIMING takes ON or OFF");
+        return report_line("error: TIMING takes ON or OFF");
     }
     shell->shows_time = strcasecmp(argument, "ON") == 0;
     return true;
@@ -96,7 +96,7 @@ static bool set_timing(Shell *shell, const char *argument) {
 
 static bool source(Shell *shell, const char *path) {
     if (!*path) {
-        return shell_complain("error: SOURCE needs a file, as in SOURCE 'job.sql'");
+        return report_line("error: SOURCE needs a file, as in SOURCE 'job.sql'");
     }
     const char *home = getenv("HOME");
     char *expanded = NULL;
@@ -116,7 +116,7 @@ static bool print(const char *text) {
 
 static bool perform(Shell *shell, ShellCommand command, const char *argument) {
     if (*argument && (command == CLEAR || command == EXIT || command == QUIT)) {
-        return shell_complain("error: %s takes nothing after it", NAMES[command]);
+        return report_line("error: %s takes nothing after it", NAMES[command]);
     }
     switch (command) {
     case CLEAR: return !isatty(STDOUT_FILENO) || !terminal_moves_cursor() || print("\033[H\033[2J");
@@ -132,8 +132,8 @@ static bool perform(Shell *shell, ShellCommand command, const char *argument) {
 
 bool command_run(Shell *shell, const char *text) {
     char *argument = read_argument(text);
-    bool is_done = argument ? perform(shell, command_at(text), argument)
-                            : shell_complain("error: out of memory");
+    bool is_done =
+        argument ? perform(shell, command_at(text), argument) : report_line("error: out of memory");
     free(argument);
     return is_done;
 }

@@ -1,8 +1,8 @@
 // What the parts of the shell share.
 #pragma once
 #include "compiler/api/stc.h"
+#include "compiler/cli/report.h"
 #include "compiler/cli/shell/terminal.h"
-#include "stdlib/helper.h"
 
 typedef struct Shell {
     StcEnvironment *env;
@@ -16,9 +16,6 @@ typedef struct Shell {
 static inline bool shell_goes_on(const Shell *shell) {
     return !shell->is_leaving && !shell->terminal.ending_signal;
 }
-
-// Prints a line that may quote the user on standard error, and returns false.
-bool shell_complain(const char *format, ...) STD_PRINTF(1);
 
 // A path from an XDG variable, or else from the folder under $HOME that stands in for it. The
 // caller frees it. NULL if there is no home.

@@ -22,7 +22,7 @@ static History *create_entries(void) {
 }
 
 static void stop_saving(ShellHistory *past, const char *cause) {
-    shell_complain("warning: the history is not saved in %s: %s", past->path, cause);
+    report_line("warning: the history is not saved in %s: %s", past->path, cause);
     free(past->path);
     past->path = NULL;
 }

@@ -71,11 +71,11 @@ static bool run_first(Prompt *prompt) {
     Shell *shell = prompt->shell;
     StcStatementPlace place = {0};
     if (!stc_split_sql(shell->env, prompt->pending, note_first, &place)) {
-        shell_complain("%s", stc_environment_error(shell->env));
+        report_line("%s", stc_environment_error(shell->env));
     }
     if (is_foreign_command(prompt->pending + place.start)) {
         drop_pending(prompt);
-        return shell_complain("error: commands are plain words, such as QUIT; HELP lists them");
+        return report_line("error: commands are plain words, such as QUIT; HELP lists them");
     }
     size_t command_size = command_length(prompt->pending + place.start);
     prompt->unclosed = place.unclosed;
@@ -102,7 +102,7 @@ static bool read_lines(Prompt *prompt) {
         bool continues = *prompt->pending;
         const char *line = editor_read(editor, prompt_text(prompt), prompt->pending);
         if (!line) {
-            return !continues || !shell_complain("The last statement had no end, and did not run.");
+            return !continues || !report_line("The last statement had no end, and did not run.");
         }
         if (editor->is_interrupted && !continues) {
             continue;
@@ -125,5 +125,5 @@ bool prompt_run(Shell *shell) {
     bool is_done = editor_open(&prompt.editor, shell) && prompt.pending && read_lines(&prompt);
     editor_close(&prompt.editor);
     free(prompt.pending);
-    return is_done || shell_complain("error: out of memory");
+    return is_done || report_line("error: out of memory");
 }

@@ -84,7 +84,7 @@ static bool await_job(Query *query) {
     if (cause != 0) {
         stc_job_cancel(query->job);
         stc_job_wait(query->job);
-        return shell_complain("error: cannot start a thread: %s", strerror(cause));
+        return report_line("error: cannot start a thread: %s", strerror(cause));
     }
     bool has_succeeded = stc_job_wait(query->job);
     query->has_ended = true;
@@ -159,7 +159,7 @@ static void report_death(Query *query, int number, bool was_asked) {
     if (was_asked) {
         confirm(query, number == SIGKILL ? "Killed" : "Stopped");
     } else {
-        shell_complain("error: the job died of a signal (%s)", strsignal(number));
+        report_line("error: the job died of a signal (%s)", strsignal(number));
     }
 }
 
@@ -176,7 +176,7 @@ static bool run_apart(Query *query) {
     int status = child > 0 ? supervise(terminal, child, &was_asked) : 0;
     terminal_restore(terminal);
     if (child < 0) {
-        return shell_complain("error: cannot start a process: %s", strerror(cause));
+        return report_line("error: cannot start a process: %s", strerror(cause));
     }
     if (WIFSIGNALED(status)) {
         report_death(query, WTERMSIG(status), was_asked);

@@ -22,7 +22,7 @@ static bool configure(Shell *shell, const Arguments *arguments) {
     if (!shell->terminal.is_interactive) { // It holds the script, and so no rows.
         stc_environment_set_descriptors(env, -1, STDOUT_FILENO, STDERR_FILENO);
     }
-    return is_done || shell_complain("%s", stc_environment_error(env));
+    return is_done || report_line("%s", stc_environment_error(env));
 }
 
 // A mistake in it does not lock the user out of the shell.
@@ -48,7 +48,7 @@ static bool converse(Shell *shell, const char *init_path) {
 
 static bool run(Shell *shell, const Arguments *arguments) {
     if (!terminal_open(&shell->terminal)) {
-        return shell_complain("error: cannot watch for signals: %s", strerror(errno));
+        return report_line("error: cannot watch for signals: %s", strerror(errno));
     }
     setvbuf(stdout, NULL, _IOFBF, 0); // A table is not to reach the terminal line by line.
     const char *init_path = arguments->init_path;
@@ -61,7 +61,7 @@ static bool run(Shell *shell, const Arguments *arguments) {
 
 bool shell_run(const Arguments *arguments) {
     Shell shell = {stc_environment_create(STC_STREAMING), .shows_time = true, .is_quiet = true};
-    bool is_done = shell.env ? run(&shell, arguments) : shell_complain("error: out of memory");
+    bool is_done = shell.env ? run(&shell, arguments) : report_line("error: out of memory");
     stc_environment_destroy(shell.env);
     return is_done;
 }

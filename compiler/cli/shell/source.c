@@ -39,7 +39,7 @@ static bool run_text(Shell *shell, const char *name, char *text) {
     while (shell_goes_on(shell)) {
         Stretch stretch = {text};
         if (!stc_split_sql(shell->env, text, extend_stretch, &stretch)) {
-            return shell_complain("%s", stc_environment_error(shell->env));
+            return report_line("%s", stc_environment_error(shell->env));
         }
         if (!stretch.command) {
             return query_run(shell, name, text, stretch.changes_catalog || !stretch.has_statements);
@@ -60,11 +60,11 @@ static bool run_text(Shell *shell, const char *name, char *text) {
 
 static bool check_text(const char *name, const char *text, size_t length) {
     if (length > STC_SCRIPT_LIMIT_BYTES) {
-        return shell_complain("error: %s is longer than a script's limit of %d MB", name,
-                              STC_SCRIPT_LIMIT_BYTES >> 20);
+        return report_line("error: %s is longer than a script's limit of %d MB", name,
+                           STC_SCRIPT_LIMIT_BYTES >> 20);
     }
     return strlen(text) == length ||
-           shell_complain("error: %s is not UTF-8 text; save it as UTF-8", name);
+           report_line("error: %s is not UTF-8 text; save it as UTF-8", name);
 }
 
 // Pages of the buffer that the file does not reach are never touched, and cost nothing.
@@ -75,7 +75,7 @@ bool source_stream(Shell *shell, FILE *file, const char *name) {
     size_t length = text ? fread(text, 1, capacity, file) : 0;
     terminal_hold_signals(&shell->terminal, true);
     bool is_done = !text || ferror(file)
-                       ? shell_complain("error: cannot read %s: %s", name, strerror(errno))
+                       ? report_line("error: cannot read %s: %s", name, strerror(errno))
                        : check_text(name, text, length) && run_text(shell, name, text);
     free(text);
     return is_done;
@@ -83,14 +83,14 @@ bool source_stream(Shell *shell, FILE *file, const char *name) {
 
 bool source_file(Shell *shell, const char *path) {
     if (shell->file_depth == DEEPEST_FILE) {
-        return shell_complain("error: SOURCE is nested more than %d files deep, at %s",
-                              DEEPEST_FILE, path);
+        return report_line("error: SOURCE is nested more than %d files deep, at %s", DEEPEST_FILE,
+                           path);
     }
     terminal_hold_signals(&shell->terminal, false);
     FILE *file = fopen(path, "rbe");
     terminal_hold_signals(&shell->terminal, true);
     if (!file) {
-        return shell_complain("error: cannot open %s: %s", path, strerror(errno));
+        return report_line("error: cannot open %s: %s", path, strerror(errno));
     }
     shell->file_depth++;
     bool is_done = source_stream(shell, file, path);
