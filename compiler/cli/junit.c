@@ -1,6 +1,7 @@
 #include "compiler/cli/junit.h"
 
 #include "compiler/cli/report.h"
+#include "stdlib/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
