@@ -32,6 +32,9 @@ void std_text_append_binary(StdContext *context, StdText *text, const char *data
 
 void std_fail_cast(StdContext *context, const char *data, int32_t length, const char *type) {
     int32_t shown = std_utf8_offset(data, length, MAX_QUOTED_CHARACTERS);
-    std_fail(context, "cannot cast '%.*s%s' to %s; TRY_CAST gives NULL for such text", shown,
-             shown > 0 ? data : "", shown < length ? "..." : "", type);
+    const char *advice = strstr(type, "TIMESTAMP") == type ? ", and TO_TIMESTAMP takes a pattern"
+                         : strstr(type, "DATE") == type    ? ", and TO_DATE takes a pattern"
+                                                           : "";
+    std_fail(context, "cannot cast '%.*s%s' to %s; TRY_CAST gives NULL for such text%s", shown,
+             shown > 0 ? data : "", shown < length ? "..." : "", type, advice);
 }

@@ -16,21 +16,21 @@ static const InferredTable *find_shared(const Compiler *c, const char *path) {
     return NULL;
 }
 
-static const InferredTable *infer_file(Compiler *c, AstPath written) {
+static const InferredTable *infer_file(Compiler *c, AstPath written, AstOptionList declared) {
     const char *path = ast_last_name(written);
     const Table plain = {0};
     const Table *hinted = table_with_hints(c, &plain, written.file->hints);
     if (!hinted) {
         return NULL;
     }
-    OptionList options = hinted->options;
+    OptionList options = bind_options(c, hinted->options, declared);
     const InferredTable *shared = options.count == 0 ? find_shared(c, path) : NULL;
     return shared ? shared : infer_table(c, written.file->arena, written.span, path, options);
 }
 
 const CatalogEntry *bind_file(Compiler *c, AstPath written) {
     AstFile *file = written.file;
-    if (!file->table && !(file->table = infer_file(c, written))) {
+    if (!file->table && !(file->table = infer_file(c, written, (AstOptionList){0}))) {
         return NULL;
     }
     if (!files_include(c, file->table->entry.table)) {
@@ -40,6 +40,20 @@ const CatalogEntry *bind_file(Compiler *c, AstPath written) {
         }
     }
     return &file->table->entry;
+}
+
+bool files_infer_like(Compiler *c, AstPath written, AstOptionList declared) {
+    AstFile *file = written.file;
+    if (!file || file->table) {
+        return true;
+    }
+    LIST_EACH (option, declared) {
+        if (strcmp(option->key, "path") == 0 || strcmp(option->key, "connector") == 0) {
+            return true;
+        }
+    }
+    file->table = infer_file(c, written, declared);
+    return file->table != NULL;
 }
 
 void files_forget(Compiler *c) {

@@ -7,6 +7,10 @@
 // statement looks at the file again.
 const CatalogEntry *bind_file(Compiler *c, AstPath written);
 
+// Before bind_file, for CREATE TABLE ... WITH (declared) LIKE written. If the new table reads that
+// very file, infers its columns with those options in force. Returns false after an error.
+bool files_infer_like(Compiler *c, AstPath written, AstOptionList declared);
+
 // Empties c->inferred, between statements.
 void files_forget(Compiler *c);
 

@@ -118,6 +118,12 @@ static void warn_unless_known(Compiler *c, Option option) {
     option_keys_add(c, &known, tuning_keys);
     Compiler trial = *c;
     if (!options_check_known(&trial, (OptionList){&option, 1}, "", known, "SET; it is ignored")) {
+        if (strstr(option.key, "csv.") == option.key || strstr(option.key, "json.") == option.key) {
+            trial.error.hint = FORMAT(c,
+                                      "it belongs to a table: put it in WITH (...), or write "
+                                      "/*+ OPTIONS('%s' = '...') */ after the table",
+                                      option.key);
+        }
         LIST_PUSH(c->arena, &c->warnings, trial.error);
     }
 }

@@ -328,6 +328,8 @@ static void report_character(Lexer *l, int32_t code, int size) {
         diag_hint(l->c, "write a string as 'text' and a name as `name`");
     } else if (code == '#') {
         diag_hint(l->c, "a comment starts with --");
+    } else if (code == '@') {
+        diag_hint(l->c, "write a name that has it in backticks, as in `@timestamp`");
     }
 }
 

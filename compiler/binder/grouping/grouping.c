@@ -35,6 +35,15 @@ static int find_varying_key(const Grouping *grouping, int key) {
     return positions_find(grouping->sets.keys, key);
 }
 
+static bool has_number_as_key(const Grouping *grouping) {
+    LIST_EACH (key, grouping->written_keys) {
+        if (key->node->kind == AST_LITERAL && key->node->literal.kind == AST_LITERAL_INTEGER) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const Expr *grouping_translate(Compiler *c, const Scope *scope, const Expr *value) {
     int key = find_key(scope->grouping, value);
     if (key != NO_COLUMN) {
@@ -43,7 +52,10 @@ const Expr *grouping_translate(Compiler *c, const Scope *scope, const Expr *valu
     if (value->kind == EXPR_COLUMN) {
         diag_error(c, value->span, "column '%s' is not being grouped",
                    scope->grouping->rows.plan->columns.items[value->column].name);
-        diag_hint(c, "add it to GROUP BY, or use it inside an aggregate");
+        diag_hint(c,
+                  has_number_as_key(scope->grouping)
+                      ? "a number in GROUP BY is a constant, not a position; repeat the expression"
+                      : "add it to GROUP BY, or use it inside an aggregate");
         return NULL;
     }
     if (value->kind == EXPR_LITERAL) {
@@ -254,6 +266,22 @@ static bool bind_groups(Compiler *c, Grouping *grouping, AstGroupList groups, bo
     return true;
 }
 
+// After an error in a key. Other dialects let a key be an alias of the select list.
+static void hint_at_alias(Compiler *c, const AstSelect *select) {
+    LIST_EACH (group, select->group_by) {
+        const AstExpr *key = (*group)->kind == AST_GROUP_EXPR ? (*group)->expr : NULL;
+        if (!key || key->kind != AST_NAME || key->name.parts.count != 1 ||
+            key->span.start != c->error.span.start) {
+            continue;
+        }
+        LIST_EACH (item, select->items) {
+            if (item->alias.text && strcmp(item->alias.text, ast_last_name(key->name)) == 0) {
+                c->error.hint = "GROUP BY cannot use an alias of SELECT; repeat its expression";
+            }
+        }
+    }
+}
+
 // The aggregate's input, and the columns of it that are keys. No operand can be added afterwards.
 static Plan *keyed_input(Compiler *c, Span span, const Grouping *grouping, IntList *keys) {
     Plan *input = plan_compute(c, span, grouping->rows.plan, grouping->operands.values);
@@ -325,8 +353,11 @@ bool bind_grouping(Compiler *c, Scope *scope, const AstQuery *query) {
     scope->computed = (ComputedNodeList){0};
 
     PlanAggregate aggregate = {0};
-    if (!bind_groups(c, grouping, select->group_by, false) ||
-        !expand_grouping_sets(c, select, grouping->written_keys, grouping->key_count,
+    if (!bind_groups(c, grouping, select->group_by, false)) {
+        hint_at_alias(c, select);
+        return false;
+    }
+    if (!expand_grouping_sets(c, select, grouping->written_keys, grouping->key_count,
                               &grouping->sets) ||
         !bind_aggregates(c, scope, grouping, nodes, &aggregate.calls)) {
         return false;

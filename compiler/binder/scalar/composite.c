@@ -61,8 +61,14 @@ const Expr *bind_field_at(Compiler *c, Span span, const Expr *row, int position)
 
 const Expr *bind_field(Compiler *c, Span span, const Expr *row, const char *name) {
     if (row->type->kind != SQL_ROW) {
-        return diag_error(c, span, "%s has no field '%s', as it is not a ROW",
-                          type_short_name(c, row->type), name);
+        diag_error(c, span, "%s has no field '%s', as it is not a ROW",
+                   type_short_name(c, row->type), name);
+        if (row->type->kind == SQL_ARRAY) {
+            diag_hint(c, "take one element with [1], or all with CROSS JOIN UNNEST(...)");
+        } else if (row->type->kind == SQL_MAP) {
+            diag_hint(c, "take the value of a key with ['%s']", name);
+        }
+        return NULL;
     }
     int position = fields_find(row->type->fields, name);
     if (position != NAME_ABSENT) {

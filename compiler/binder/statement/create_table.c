@@ -1,4 +1,5 @@
 // Builds the table that CREATE TABLE declares: from its own elements, LIKE another, or AS a query.
+#include "compiler/binder/files.h"
 #include "compiler/binder/options.h"
 #include "compiler/binder/paths.h"
 #include "compiler/binder/query/columns.h"
@@ -176,14 +177,15 @@ const Table *bind_table_definition(Compiler *c, const AstCreate *create, const P
     draft_set_path(&draft, path);
     Inheritance inheritance = inheritance_of(create);
     const AstSchema *schema = &create->schema;
+    bool overwrites_options = inheritance.of[AST_LIKE_OPTIONS] == AST_OVERWRITING;
     bool is_valid =
+        (!overwrites_options || files_infer_like(c, create->like, create->options)) &&
         (create->like.parts.count == 0 || inherit(c, &draft, create->like, inheritance)) &&
         (rows ? add_query_columns(c, &draft, schema, rows)
               : add_columns(c, &draft, schema, inheritance)) &&
         draft_add_declarations(c, &draft, schema, false,
                                inheritance.of[AST_LIKE_WATERMARKS] == AST_OVERWRITING) &&
         add_partition_keys(c, &draft, create->partition_keys) &&
-        add_options(c, &draft, create->options,
-                    inheritance.of[AST_LIKE_OPTIONS] == AST_OVERWRITING);
+        add_options(c, &draft, create->options, overwrites_options);
     return is_valid ? draft_finish(c, &draft) : NULL;
 }

@@ -91,14 +91,26 @@ static int required_time_column(const Plan *plan) {
     return is_over_in_time ? plan->over.order.items[0].column : NO_COLUMN;
 }
 
+// A window aggregate reads the time under the name of the window's end, so this looks below that.
+static const char *time_name(const Plan *plan, int column) {
+    const Plan *input = plan_input(plan);
+    while (plan->kind == PLAN_WINDOW_AGGREGATE && plan_filters_or_projects(input) &&
+           plan_column_source(input, column) != NO_COLUMN) {
+        column = plan_column_source(input, column);
+        input = plan_input(input);
+    }
+    return input->columns.items[column].name;
+}
+
 static Plan *follow_times(Compiler *c, const Plan *original, Plan *plan) {
     int required = required_time_column(original);
     if (!c->settings->is_batch && has_lost_time(original, plan, required)) {
-        diag_error(c, plan->span,
-                   "%s needs a time attribute, and '%s' is not one after a regular join",
-                   plan->kind == PLAN_MATCH ? "MATCH_RECOGNIZE" : "a window",
-                   plan_input(plan)->columns.items[required].name);
-        diag_hint(c, "apply it before the join, or use an interval or a temporal join");
+        diag_error(
+            c, plan->span, "%s needs a time attribute, and '%s' is not one after a regular join",
+            plan->kind == PLAN_MATCH ? "MATCH_RECOGNIZE" : "a window", time_name(plan, required));
+        diag_hint(c,
+                  "apply it before the join, or use a temporal or an interval join, which needs a "
+                  "WATERMARK on both tables and a.ts BETWEEN b.ts AND b.ts + INTERVAL ...");
         return NULL;
     }
     if (plan->kind == PLAN_RANK && plan->rank.order.count > 0 &&

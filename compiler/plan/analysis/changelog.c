@@ -202,6 +202,13 @@ static const char *consumer_name(Compiler *c, const Plan *plan) {
                        : "the result";
 }
 
+static bool groups_by_one_bound(Compiler *c, const Plan *aggregate) {
+    WindowColumns columns = plan_window_columns(c, plan_input(aggregate));
+    IntList keys = aggregate->aggregate.keys;
+    return (window_find_key(columns, keys, WINDOW_START) == NO_COLUMN) !=
+           (window_find_key(columns, keys, WINDOW_END) == NO_COLUMN);
+}
+
 static bool check_accepts(Compiler *c, const Plan *plan, ChangelogMode accepted) {
     ChangelogMode refused = input_changes(plan) & ~(accepted | CHANGES_UPDATE_BEFORE);
     if (!refused) {
@@ -212,6 +219,8 @@ static bool check_accepts(Compiler *c, const Plan *plan, ChangelogMode accepted)
                refused & CHANGES_UPDATE ? "updates" : "deletes", plan_describe(c, origin));
     if (is_stream_out(plan)) {
         diag_hint(c, "ask for STC_RETRACT, STC_UPSERT or STC_CHANGELOG");
+    } else if (origin->kind == PLAN_AGGREGATE && groups_by_one_bound(c, origin)) {
+        diag_hint(c, "to get each window once, group by both window_start and window_end");
     } else if (origin->kind == PLAN_AGGREGATE) {
         diag_hint(c, "to get each result once, group by a window such as TUMBLE, or "
                      "SET 'execution.runtime-mode' = 'batch'");

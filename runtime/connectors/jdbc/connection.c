@@ -163,6 +163,10 @@ static bool find_table(RtJdbcConnection *connection, RtError *error) {
         name.size = 0;
     }
     rt_out_destroy(&name);
+    if (!connection->table && status == RT_JDBC_NO_TABLE) {
+        rt_error(error, "%s; a job creates no table, so make it in the database first",
+                 error->message);
+    }
     return connection->table || explain(connection, "open", error);
 }
 

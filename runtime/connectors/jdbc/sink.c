@@ -7,6 +7,7 @@
 #include "runtime/options.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 enum {
@@ -71,8 +72,7 @@ static void forget(void *sink) {
 
 // Has the database judge the statement before any row comes. PostgreSQL looks for the key's index
 // and for privileges only when it plans one.
-static RtJdbcStatus check_statement(void *owner, RtError *error) {
-    Sink *sink = owner;
+static RtJdbcStatus try_statement(Sink *sink, RtError *error) {
     const RtJdbcDriver *driver = sink->target.connection->driver;
     bool explains = driver->dialect == RT_JDBC_POSTGRESQL;
     RtJdbcStatement *statement = NULL;
@@ -86,6 +86,21 @@ static RtJdbcStatus check_statement(void *owner, RtError *error) {
         status = driver->fetch(statement, error);
     }
     driver->release(statement);
+    return status;
+}
+
+// A database that finds no index for the key speaks of a clause that the user never wrote.
+static RtJdbcStatus check_statement(void *owner, RtError *error) {
+    Sink *sink = owner;
+    RtJdbcStatus status = try_statement(sink, error);
+    if (status == RT_JDBC_FAILED && strstr(error->message, "ON CONFLICT")) {
+        rt_error(error, "%s; to take upserts, it needs a primary key or a unique index on",
+                 error->message);
+        for (int i = 0; i < sink->target.key_count; i++) {
+            rt_error(error, "%s%s '%s'", error->message, i == 0 ? "" : ",",
+                     sink->target.columns[i].name);
+        }
+    }
     return status;
 }
 

@@ -196,6 +196,11 @@ static void refuse_record(const CsvReader *reader, RtCsvOutcome outcome, RtExten
     } else if (outcome == RT_CSV_TEXT_AFTER_QUOTE) {
         rt_reader_refuse(base, record, "text follows a closing quote in '%s'%s", excerpt, advice);
     } else {
+        const RtLedger *ledger = base->chunk->ledger;
+        bool is_set_aside = ledger && ledger->takes_refusals;
+        if (!*advice && reader->fields.count == 1 && !is_set_aside) {
+            advice = "; if it is a footer or a note, 'dead-letter.path' sets such lines aside";
+        }
         rt_reader_refuse(base, record, "expected %d field%s, but found %d%s in '%s'%s", expected,
                          expected == 1 ? "" : "s", reader->fields.count,
                          reader->fields.count >= RT_CSV_MOST_FIELDS ? " or more" : "", excerpt,

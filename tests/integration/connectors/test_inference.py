@@ -36,6 +36,25 @@ def types(sql, path):
 # ---- Where a path can stand
 
 
+def test_like_infers_with_the_options_of_a_table_that_reads_the_same_file(sql, save):
+    save("t.csv", "name,n\nann,5\nbob,-\ncy,7\n")
+    script = "CREATE TABLE t WITH ('csv.null-literal' = '-') LIKE 't.csv'; SELECT n + 1 AS n FROM t"
+    assert [row[-1] for row in rows(sql(script))] == ["n", "6", "", "8"]
+
+
+def test_like_does_not_read_the_file_with_the_options_of_another(sql, save):
+    save("t.csv", CLEAN)
+    script = "CREATE TABLE o WITH ('path' = 'o', 'csv.field-delimiter' = ';') LIKE 't.csv';"
+    assert [row[0] for row in rows(sql(f"{script} DESCRIBE o"))] == ["name", "name", "n"]
+
+
+def test_a_footer_is_refused_with_a_way_to_set_it_aside(sql, save):
+    save("t.csv", f"{CLEAN}Exported 2 rows\n")
+    query = "SELECT COUNT(*) AS n FROM 't.csv'"
+    assert "'dead-letter.path' sets such lines aside" in sql(query, status=1).stderr
+    assert rows(sql(f"{query} /*+ OPTIONS('dead-letter.path' = 'bad') */")) == [["n"], ["2"]]
+
+
 def test_a_sum_is_one_row(sql, save, backend):
     save("t.csv", CLEAN)
     assert sql("SELECT SUM(n) AS s FROM 't.csv'", "--backend", backend).stdout == "s\n12\n"

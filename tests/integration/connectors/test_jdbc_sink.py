@@ -120,6 +120,8 @@ def test_a_job_links_only_the_client_of_its_url(stc, run, database):
     [
         ("k INT", ("d.db", "absent.db"), "cannot connect to SQLite at absent.db"),
         ("k INT", ("'order'", "'orders'"), "cannot open 'orders' in SQLite at d.db: no such table"),
+        ("k INT", ("'order'", "'orders'"), "make it in the database first"),
+        ("k INT PRIMARY KEY NOT ENFORCED", None, "a primary key or a unique index on 'k'"),
         ("j INT", None, "'order' in SQLite at d.db has no column 'j'; it has k"),
         (
             "k STRING",

@@ -27,6 +27,12 @@ REFUSALS = [
     ("SELECT 1 UNION ALL «SELECT 1, 2»", "has 2 columns, but the first has 1"),
     ("SELECT «price» FROM bids GROUP BY auction", "'price' is not being grouped"),
     ("SELECT «price» + 2 FROM bids GROUP BY price + 1", "'price' is not being grouped"),
+    ("SELECT «url», COUNT(*) FROM bids GROUP BY 1", "a constant, not a position"),
+    ("SELECT UPPER(url) AS ur FROM bids GROUP BY «ur»", "cannot use an alias"),
+    ("SELECT price AS p FROM bids GROUP BY «prise», p", "did you mean 'price'?"),
+    ("SELECT «@»timestamp FROM bids", "`@timestamp`"),
+    ("SELECT «a.x» FROM (SELECT ARRAY[1] AS a)", "not a ROW", "UNNEST"),
+    ("SELECT «m.x» FROM (SELECT MAP['x', 1] AS m)", "not a ROW", "['x']"),
     ("SELECT auction FROM bids WHERE «SUM(price)» > 1", "not allowed in WHERE"),
     ("SELECT MAX(«SUM(price)») FROM bids", "nested"),
     ("SELECT «SUM(url)» FROM bids", "SUM needs a number, not STRING"),
@@ -103,6 +109,40 @@ def test_unknown_setting_is_a_warning_with_the_nearest_key(stc):
     result = stc("run", "-e", "SET 'execution.runtime-mod' = 'batch'")
     assert "warning" in result.stderr
     assert "did you mean 'execution.runtime-mode'?" in result.stderr
+
+
+def test_setting_an_option_of_a_format_says_where_it_belongs(stc):
+    result = stc("run", "-e", "SET 'csv.null-literal' = '-'")
+    assert "/*+ OPTIONS('csv.null-literal' = '...') */" in result.stderr
+
+
+TIMED = """
+CREATE TABLE timed (k INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts) WITH ('connector' = 'datagen');
+CREATE TABLE untimed (k INT, seen TIMESTAMP(3)) WITH ('connector' = 'datagen');
+CREATE TABLE counts (n BIGINT) WITH ('connector' = 'filesystem', 'path' = 'o', 'format' = 'csv');
+CREATE VIEW joined AS SELECT ts FROM timed a JOIN untimed b
+ON a.k = b.k AND ts BETWEEN seen AND seen + INTERVAL '1' MINUTE;
+INSERT INTO counts SELECT COUNT(*) FROM TUMBLE(TABLE {}, DESCRIPTOR(ts), INTERVAL '1' HOUR)
+GROUP BY {}
+"""
+
+
+@pytest.mark.parametrize("bound", ["window_start", "k, window_end"])
+def test_grouping_by_one_bound_of_a_window_asks_for_both(stc, bound):
+    result = stc("check", "-e", TIMED.format("timed", bound), status=1)
+    assert "group by both window_start and window_end" in result.stderr
+
+
+def test_a_join_that_lacks_one_watermark_names_the_time_and_the_remedy(stc):
+    result = stc("check", "-e", TIMED.format("joined", "window_start, window_end"), status=1)
+    assert "'ts' is not one after a regular join" in result.stderr
+    assert "WATERMARK on both tables" in result.stderr
+
+
+@pytest.mark.parametrize("kind", ["DATE", "TIMESTAMP"])
+def test_casting_a_time_in_another_spelling_names_the_function_that_reads_it(stc, kind):
+    result = stc("run", "-e", f"SELECT CAST('01/Mar/2024' AS {kind})", status=1)
+    assert f"TO_{kind} takes a pattern" in result.stderr
 
 
 def test_setting_that_only_tunes_flink_is_accepted_silently(stc):
