@@ -1,7 +1,7 @@
 -- An average of your own, in C: each sensor's mean temperature, without its lowest and highest
 -- readings.
 --
---     build/stc run examples/custom_average.sql
+--     stc run examples/custom_average.sql
 
 CREATE AGGREGATE FUNCTION trimmed_average(temperature DOUBLE) RETURNS DOUBLE LANGUAGE C AS $$
     typedef struct {

@@ -4,7 +4,7 @@
 --               -c "INSERT INTO products VALUES (7, 'fruit')"
 --     echo '{"op": "c", "after": {"id": 1, "product_id": 7, "price": 3.5}}' |
 --         kcat -P -b localhost:9092 -t shop.orders
---     SHOP_PASSWORD=... build/stc run examples/debezium_lookup.sql
+--     SHOP_PASSWORD=... stc run examples/debezium_lookup.sql
 
 CREATE TABLE orders (id INT, product_id INT, price DECIMAL(8, 2), seen AS PROCTIME()) WITH (
   'connector' = 'kafka',

@@ -1,6 +1,6 @@
 -- Hashes each sensor's name with a function from a C file, which takes a factor as a parameter.
 --
---     build/stc run examples/hash_factor.sql
+--     stc run examples/hash_factor.sql
 --
 -- For ASCII text the result is that of Java's `id.hashCode() * 12`.
 

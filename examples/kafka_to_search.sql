@@ -1,7 +1,7 @@
 -- Running counts of clicks, from CSV messages in Kafka to a document for each page.
 --
 --     echo 'mei,/cart' | kcat -P -b localhost:9092 -t clicks
---     build/stc run examples/kafka_to_search.sql --checkpoint-dir checkpoints &
+--     stc run examples/kafka_to_search.sql --checkpoint-dir checkpoints &
 --     curl 'localhost:9200/page_counts/_search?pretty'
 
 CREATE TABLE clicks (visitor STRING, page STRING) WITH (

@@ -1,6 +1,6 @@
 -- One scan of a MySQL table, which examples/mysql_shop.ddl creates, feeds two partitioned folders.
 --
---     SHOP_PASSWORD=... build/stc run examples/mysql_to_folders.sql
+--     SHOP_PASSWORD=... stc run examples/mysql_to_folders.sql
 --     grep -r . examples/output
 
 CREATE TABLE orders (id INT, product STRING, region STRING, price DECIMAL(8, 2), placed TIMESTAMP(3))

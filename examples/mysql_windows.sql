@@ -1,6 +1,6 @@
 -- Sales by the hour, from a MySQL table that examples/mysql_shop.ddl creates.
 --
---     SHOP_PASSWORD=... build/stc run examples/mysql_windows.sql
+--     SHOP_PASSWORD=... stc run examples/mysql_windows.sql
 
 SET 'execution.runtime-mode' = 'batch';
 

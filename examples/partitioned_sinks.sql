@@ -1,6 +1,6 @@
 -- One pass over the orders feeds two tables, each with a folder for every partition.
 --
---     build/stc run examples/partitioned_sinks.sql
+--     stc run examples/partitioned_sinks.sql
 --     grep -r . examples/output
 --
 -- Each run adds new files to the folders. `stc explain` shows the scan that both inserts share.

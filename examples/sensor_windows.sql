@@ -1,6 +1,6 @@
 -- Each sensor's readings in ten-second windows of event time.
 --
---     build/stc run examples/sensor_windows.sql
+--     stc run examples/sensor_windows.sql
 --
 -- The watermark lets a reading come up to three seconds out of order. The cellar's 11.75 does, and
 -- counts. The boiler's 99.0 comes after its window has closed, and is dropped.

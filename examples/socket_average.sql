@@ -2,7 +2,7 @@
 --
 -- Start a server, then run the script in another terminal:
 --     nc -l 127.0.0.1 9000
---     build/stc run examples/socket_average.sql
+--     stc run examples/socket_average.sql
 -- Type lines such as `kettle,90,mei` and `lamp,70,mei` into the server. The second one retracts
 -- mei's first average (-U) and gives the new one (+U). The job ends when the server does.
 

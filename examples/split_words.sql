@@ -1,6 +1,6 @@
 -- A table function that splits a line into its words, each with its length in bytes.
 --
---     build/stc run examples/split_words.sql
+--     stc run examples/split_words.sql
 --
 -- The LEFT JOIN keeps a line that has no words.
 

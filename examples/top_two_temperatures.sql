@@ -1,7 +1,7 @@
 -- A table aggregate: each sensor's two highest temperatures. Every reading deletes the sensor's
 -- earlier rows and inserts the new ones.
 --
---     build/stc run examples/top_two_temperatures.sql
+--     stc run examples/top_two_temperatures.sql
 
 CREATE TABLE AGGREGATE FUNCTION top_two(temperature DOUBLE)
 RETURNS TABLE (temperature DOUBLE, place INT) LANGUAGE C AS $$
