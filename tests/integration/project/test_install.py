@@ -21,16 +21,6 @@ def output(*command, **keywords):
 
 
 @pytest.fixture(scope="module")
-def build(stc_path):
-    if not re.search(
-        r'STC_INSTRUMENTATION ""',
-        (stc_path.parent / "generated/codegen/build_config.h").read_text(),
-    ):
-        pytest.skip("an instrumented build is not one to install")
-    return stc_path.parent
-
-
-@pytest.fixture(scope="module")
 def folder():
     """Unlike those of pytest, it is open to every user."""
     with tempfile.TemporaryDirectory() as name:
@@ -39,15 +29,17 @@ def folder():
 
 
 @pytest.fixture(scope="module")
-def moved(build, folder):
-    output("cmake", "--install", build, "--prefix", folder / "first", umask=0o022)
+def moved(release_build, folder):
+    output("cmake", "--install", release_build, "--prefix", folder / "first", umask=0o022)
     return (folder / "first").rename(folder / "moved, to here")
 
 
 @pytest.fixture(scope="module")
-def package(build, folder):
+def package(release_build, folder):
     fast = ["-D", "CPACK_DEBIAN_COMPRESSION_TYPE=zstd"]
-    output("cpack", "--config", build / "CPackConfig.cmake", "-B", folder / "package", *fast)
+    output(
+        "cpack", "--config", release_build / "CPackConfig.cmake", "-B", folder / "package", *fast
+    )
     (path,) = (folder / "package").glob("stc_*.deb")
     return path
 
@@ -73,11 +65,13 @@ def test_an_ordinary_user_compiles_and_runs_an_example(tree, request, folder, st
     assert output(link, "run", "-e", FUNCTION, "--format=changelog", **user) == "+I[2]\n"
 
 
-def test_every_file_is_readable_and_names_no_folder_of_the_build(moved, build):
+def test_every_file_is_readable_and_names_no_folder_of_the_build(moved, release_build):
     for path in moved.rglob("*"):
         assert path.resolve().is_relative_to(moved) and path.stat().st_mode & 0o004, path
         if path.is_file():
-            assert not any(f"{top}/".encode() in path.read_bytes() for top in (build, ROOT)), path
+            assert not any(
+                f"{top}/".encode() in path.read_bytes() for top in (release_build, ROOT)
+            ), path
 
 
 def test_the_tree_is_as_the_manual_says(unpacked):
@@ -96,8 +90,8 @@ def test_the_package_names_each_shared_library_that_it_loads(package, unpacked):
     assert "libllvm19" in owners and owners <= set(named)
 
 
-def test_each_archive_that_is_linked_has_its_notice(moved, build):
-    cache = (build / "CMakeCache.txt").read_text()
+def test_each_archive_that_is_linked_has_its_notice(moved, release_build):
+    cache = (release_build / "CMakeCache.txt").read_text()
     archives = re.findall(r"(?m)^STC_\w+:FILEPATH=/usr(/.*\.a)$", cache)
     listing = output("dpkg-query", "-S", *(f"*{archive}" for archive in archives))
     packages = {line.split(":")[0] for line in listing.splitlines()}
