@@ -137,6 +137,7 @@ typedef struct RtContext {
     int64_t late_count;
     RtBatch *late_origins;         // Takes that of each late row.
     int64_t combined_count;        // Rows that came in a slot beside its first.
+    int64_t discarded_count;       // Rows that a blackhole took.
     RtChunk *chunk;                // The one being decoded,
     RtLedger *ledger;              // its ledger,
     uint64_t largest_rise_ms;      // and the size of chunk->rises.largest.

@@ -170,8 +170,8 @@ void rt_declare_state(RtStagePlan *stage, const RtLayout *layout, int64_t time_t
 }
 
 void rt_declare_timers(RtStagePlan *stage, RtTimerCode *timer, int32_t clock,
-                       int64_t watermark_delay_ms, int32_t are_optional) {
-    stage->has_optional_timers = are_optional != 0;
+                       int64_t watermark_delay_ms, int32_t purpose) {
+    stage->timer_purpose = (RtTimerPurpose)purpose;
     stage->timer = timer;
     stage->clock = (RtClock)clock;
     stage->watermark_delay_ms = watermark_delay_ms;

@@ -18,6 +18,13 @@ typedef int32_t RtTimerCode(RtContext *context, RtItem *key, int64_t time_ms);
 
 typedef enum { RT_CLOCK_EVENT, RT_CLOCK_PROCESSING } RtClock;
 
+// What waits for a stage's timers.
+typedef enum {
+    RT_TIMERS_GIVE_RESULTS,
+    RT_TIMERS_FREE_STATE, // No result waits, but the script counts on them to bound the state.
+    RT_TIMERS_OPTIONAL,   // They free state that the script would let it keep.
+} RtTimerPurpose;
+
 // The stack of each thread that runs generated code, and the most that one function may take of it.
 enum { RT_STACK_BYTES = 32 << 20, RT_LARGEST_FRAME_BYTES = 24 << 20 };
 
@@ -38,12 +45,11 @@ typedef LIST(RtExchangePlan *) RtExchangePlanList;
 struct RtStagePlan {
     StdArena *arena;
     const char *name;
-    const char *description;  // Of its operator or table, as in a plan.
-    uint64_t fingerprint;     // The same for as long as its saved state means the same.
-    NameList operators;       // All that are fused in it, likewise.
-    const char *time_column;  // Of a source with a WATERMARK; otherwise NULL.
-    bool is_time_instant;     // That column is a TIMESTAMP_LTZ.
-    bool has_optional_timers; // They only free state early, and no result waits for them.
+    const char *description; // Of its operator or table, as in a plan.
+    uint64_t fingerprint;    // The same for as long as its saved state means the same.
+    NameList operators;      // All that are fused in it, likewise.
+    const char *time_column; // Of a source with a WATERMARK; otherwise NULL.
+    bool is_time_instant;    // That column is a TIMESTAMP_LTZ.
     int index;
     RtOpenCode *open; // NULL in a sink, which has no code.
     int32_t scratch_size;
@@ -62,6 +68,7 @@ struct RtStagePlan {
     const RtLayout *layout; // Of a keyed stage.
     RtTimerCode *timer;
     RtClock clock;
+    RtTimerPurpose timer_purpose;
     int64_t watermark_delay_ms; // How far the watermark that it passes on trails its own.
     int64_t time_to_live_ms;    // A key is dropped this long after its last row; 0 for never.
     bool has_initial_key;       // The empty key exists from the start, with a timer at the end.
@@ -132,4 +139,4 @@ HELPER void rt_declare_state(RtStagePlan *stage, const RtLayout *layout, int64_t
                              int32_t has_initial_key);
 HELPER void rt_declare_row_limit(RtStagePlan *stage, int64_t row_limit);
 HELPER void rt_declare_timers(RtStagePlan *stage, RtTimerCode *timer, int32_t clock,
-                              int64_t watermark_delay_ms, int32_t are_optional);
+                              int64_t watermark_delay_ms, int32_t purpose);

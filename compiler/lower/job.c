@@ -31,14 +31,24 @@ static bool takes_first_rows(Compiler *c, const Plan *plan) {
            rank_strategy(c, plan) == RANK_COUNTING;
 }
 
+static RtTimerPurpose timer_purpose(const Plan *head) {
+    if (head->kind != PLAN_JOIN) {
+        return RT_TIMERS_GIVE_RESULTS;
+    }
+    if (head->join.strategy == JOIN_REGULAR) {
+        return RT_TIMERS_OPTIONAL;
+    }
+    bool pads_nothing = head->join.strategy == JOIN_INTERVAL && head->join.kind == JOIN_INNER;
+    return pads_nothing ? RT_TIMERS_FREE_STATE : RT_TIMERS_GIVE_RESULTS;
+}
+
 static void declare_state(const Declaring *d, const StageLowering *lowered, IrValue declared) {
     IR_CALL(d->ir, rt_declare_state, declared, layout_address(d->ir, lowered->layout),
             ir_i64(lowered->time_to_live_ms), ir_i32(lowered->has_initial_key));
     const Plan *head = lowered->stage->head;
-    bool has_optional_timers = head->kind == PLAN_JOIN && head->join.strategy == JOIN_REGULAR;
     IR_CALL(d->ir, rt_declare_timers, declared, address_of(d, lowered->timer),
             ir_i32((int32_t)lowered->clock), ir_i64(lowered->watermark_delay_ms),
-            ir_i32(has_optional_timers));
+            ir_i32((int32_t)timer_purpose(head)));
     if (d->c->settings->is_ad_hoc && takes_first_rows(d->c, head)) {
         IR_CALL(d->ir, rt_declare_row_limit, declared, ir_i64(head->rank.last));
     }

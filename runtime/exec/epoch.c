@@ -14,6 +14,7 @@ static void empty(const RtRun *run, RtEpoch *epoch) {
     epoch->nodes_left = 0;
     epoch->is_decoded = false;
     epoch->source = NULL;
+    epoch->decoded_rows = epoch->discarded_rows = 0;
     epoch->suspicion.last_origin = 0;
     epoch->ledger = (RtLedger){0};
     rt_piece_release(&epoch->piece);
@@ -68,6 +69,11 @@ static RtOutput *decoded(const RtEpoch *epoch) {
     return &epoch->yields[epoch->source->plan->index].whole;
 }
 
+static void count_decoded(RtEpoch *epoch, const RtStage *stage) {
+    epoch->decoded_rows = rt_stage_row_count(stage);
+    epoch->discarded_rows = rt_stage_discarded_count(stage);
+}
+
 static void decode(RtRun *run, RtEpoch *epoch, int worker) {
     RtCopy *copy = decoder(run, epoch, worker);
     int stage = epoch->source->plan->index;
@@ -80,7 +86,7 @@ static void decode(RtRun *run, RtEpoch *epoch, int worker) {
     epoch->is_decoded = true;
     epoch->decoded_well = rt_stage_decode(copy->stage, &epoch->piece.chunk, epoch->now_ms,
                                           decoded(epoch), &epoch->decoding_error);
-    epoch->decoded_rows = rt_stage_row_count(copy->stage);
+    count_decoded(epoch, copy->stage);
     copy->measure.busy_ns += rt_monitor_end_work(run->monitor, stage) - start_ns;
 }
 
@@ -165,11 +171,13 @@ static bool settle_chunk(RtRun *run, RtEpoch *epoch, int worker, RtError *error)
 static bool end_source(RtRun *run, RtEpoch *epoch, int worker, RtError *error) {
     RtStage *stage = decoder(run, epoch, worker)->stage;
     bool has_values = !epoch->source->chunker && !epoch->source->had_ended;
-    if (has_values &&
-        !rt_stage_decode(stage, &(RtChunk){0}, epoch->now_ms, decoded(epoch), error)) {
-        return false;
+    if (has_values) {
+        if (!rt_stage_decode(stage, &(RtChunk){0}, epoch->now_ms, decoded(epoch), error)) {
+            return false;
+        }
+        count_decoded(epoch, stage);
     }
-    rt_report_silence(run, epoch, has_values ? rt_stage_row_count(stage) : 0);
+    rt_report_silence(run, epoch);
     return rt_stage_end(stage, decoded(epoch), error);
 }
 
@@ -178,7 +186,7 @@ bool rt_epoch_settle(RtRun *run, RtEpoch *epoch, int worker, RtError *error) {
     case RT_INPUT_CHUNK: return settle_chunk(run, epoch, worker, error);
     case RT_INPUT_LAST: return end_source(run, epoch, worker, error);
     case RT_INPUT_IDLE:
-        rt_report_silence(run, epoch, 0);
+        rt_report_silence(run, epoch);
         return rt_stage_idle(decoder(run, epoch, worker)->stage, decoded(epoch), error);
     case RT_INPUT_QUIET:
     case RT_INPUT_PAUSE:

@@ -90,7 +90,10 @@ void rt_report_chunk(const RtRun *run, RtEpoch *epoch, int64_t bytes) {
     RtSource *source = epoch->source;
     const RtChunk *chunk = &epoch->piece.chunk;
     const RtRise *first = &chunk->rises.first;
-    RtSourceNews news = {.rows = epoch->decoded_rows, .bytes = bytes, .read_ns = epoch->read_ns};
+    RtSourceNews news = {.rows = epoch->decoded_rows,
+                         .discarded_rows = epoch->discarded_rows,
+                         .bytes = bytes,
+                         .read_ns = epoch->read_ns};
     if (first->origin > 0 && __builtin_sub_overflow(first->time_ms, first->to_ms, &news.delay_ms)) {
         news.delay_ms = 0;
     }
@@ -107,10 +110,13 @@ void rt_report_chunk(const RtRun *run, RtEpoch *epoch, int64_t bytes) {
     rt_jumps_judge(&source->jumps, &judged, run->host, &epoch->suspicion);
 }
 
-void rt_report_silence(const RtRun *run, const RtEpoch *epoch, int64_t last_rows) {
+void rt_report_silence(const RtRun *run, const RtEpoch *epoch) {
     bool has_ended = epoch->status == RT_INPUT_LAST;
     post_source(run, epoch->source, RT_WHOLE_SOURCE,
-                (RtSourceNews){.rows = last_rows, .is_idle = !has_ended, .has_ended = has_ended});
+                (RtSourceNews){.rows = epoch->decoded_rows,
+                               .discarded_rows = epoch->discarded_rows,
+                               .is_idle = !has_ended,
+                               .has_ended = has_ended});
 }
 
 void rt_report_push(const RtRun *run, const RtEpoch *epoch, const RtNode *node, int copy) {

@@ -11,5 +11,5 @@ void rt_report_start(RtRun *run);
 // After each of the steps of epoch.h, on the thread that took it.
 void rt_report_read(RtRun *run, const RtEpoch *epoch);
 void rt_report_chunk(const RtRun *run, RtEpoch *epoch, int64_t bytes);
-void rt_report_silence(const RtRun *run, const RtEpoch *epoch, int64_t last_rows); // Idle or ended.
+void rt_report_silence(const RtRun *run, const RtEpoch *epoch); // Idle or ended.
 void rt_report_push(const RtRun *run, const RtEpoch *epoch, const RtNode *node, int copy);

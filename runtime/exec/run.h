@@ -53,7 +53,8 @@ typedef struct RtEpoch {
     RtLedger ledger;
     int64_t read_ns;
     int64_t decoded_rows;
-    bool had_watermark; // Its source or partition, before the chunk.
+    int64_t discarded_rows; // By a blackhole in the source's own stage.
+    bool had_watermark;     // Its source or partition, before the chunk.
     RtSuspicion suspicion;
     bool flushes_sinks;
     bool is_ready_to_settle;

@@ -22,6 +22,7 @@ typedef struct RtLane {
     int64_t rows;
     int64_t watermark_ms;
     RtRhythm arrivals;
+    int64_t resumed_ms;  // When rows came again after its last silence.
     RtRhythm moves;      // Of its watermark, other than at a crawl.
     int64_t moved_to_ms; // By the last of those.
     bool is_idle;
@@ -50,12 +51,12 @@ typedef struct RtStageBoard {
     RtFigures *copies;
     int copy_count;
     int64_t *input_rows;
-    RtFigures total;
     int64_t peak_state_bytes;
     RtRhythm firings; // Its `last_ms` is also when it began to wait.
     int64_t told_late_rows;
     RtReminder late_reminder;
 
+    RtFigures total; // Of its copies. A source has only discarded rows here.
     int64_t bytes;
     int64_t last_watermark_ms; // Before that of the end.
 
@@ -66,6 +67,14 @@ typedef struct RtStageBoard {
     int64_t changed_ns;
     int64_t unread_ns_then;
 } RtStageBoard;
+
+// The stall that the user knows of.
+typedef struct RtToldStall {
+    const RtStageBoard *stage; // NULL for none.
+    const RtStageBoard *source;
+    int cause;            // An RtStallCause.
+    int64_t watermark_ms; // Of the stage.
+} RtToldStall;
 
 typedef struct RtBoard {
     StdArena arena;
@@ -92,8 +101,7 @@ typedef struct RtBoard {
     int64_t late_due_ms;
     int64_t stall_due_ms;
     int64_t diagnosed_ms;
-    const RtStageBoard *stalled; // As the user has been told; or NULL.
-    int64_t stalled_watermark_ms;
+    RtToldStall told;
     RtReminder stall_reminder;
 } RtBoard;
 
@@ -108,6 +116,13 @@ struct RtMonitor {
 
 // Late rows are told of this long after they are found, so that a short run tells only at its end.
 enum { RT_LATE_NOTICE_DELAY_MS = 1000 };
+
+// A pause this long is a silence, and no new cause is a stall sooner.
+enum { RT_LEAST_PATIENCE_MS = 5000 };
+
+static inline bool rt_lane_is_silent(const RtLane *lane, int64_t clock_ms) {
+    return clock_ms - lane->arrivals.last_ms >= RT_LEAST_PATIENCE_MS;
+}
 
 // board->unread_ns, as of a moment that is no earlier than board->changed_ns.
 int64_t rt_board_unread_ns(const RtBoard *board, int64_t now_ns);

@@ -53,7 +53,8 @@ static void add_stage(RtBoard *board, const RtStagePlan *plan, int copy_count) {
         stage->copies[copy] = none;
     }
     trace_event_time(board, stage);
-    board->has_timers |= stage->has_event_time && plan->timer && plan->clock == RT_CLOCK_EVENT;
+    board->has_timers |= stage->has_event_time && plan->timer && plan->clock == RT_CLOCK_EVENT &&
+                         plan->timer_purpose != RT_TIMERS_OPTIONAL;
 }
 
 static void lay_out(void *argument) {

@@ -65,8 +65,12 @@ void rt_monitor_post_survey(RtMonitor *monitor, int stage, const RtSurvey *surve
 
 static void advance_lane(RtLane *lane, int64_t rows, int64_t watermark_ms, int64_t clock_ms) {
     if (rows > 0) {
-        lane->moves.last_ms =
-            lane->rows == 0 && !lane->moves.has_happened ? clock_ms : lane->moves.last_ms;
+        if (lane->rows == 0 && !lane->moves.has_happened) {
+            lane->moves.last_ms = clock_ms;
+        }
+        if (rt_lane_is_silent(lane, clock_ms)) {
+            lane->resumed_ms = clock_ms;
+        }
         lane->rows += rows;
         beat(&lane->arrivals, clock_ms);
     }
@@ -81,6 +85,7 @@ static void advance_lane(RtLane *lane, int64_t rows, int64_t watermark_ms, int64
 void rt_monitor_post_source(RtMonitor *monitor, int stage, const RtSourceNews *news) {
     RtStageBoard *source = enter(monitor, stage);
     int64_t clock_ms = monitor->board.clock_ms;
+    source->total.discarded_rows += news->discarded_rows;
     source->bytes += news->bytes;
     source->busy_ns += news->read_ns;
     source->delay_ms = news->delay_ms != 0 ? news->delay_ms : source->delay_ms;
@@ -106,6 +111,7 @@ static RtFigures sum_copies(const RtStageBoard *stage) {
         .watermark_ms = RT_TIME_MIN, .awaited_ms = RT_TIME_MAX, .is_idle = stage->copies->is_idle};
     for (const RtFigures *copy = stage->copies; copy < stage->copies + stage->copy_count; copy++) {
         total.combined_rows += copy->combined_rows;
+        total.discarded_rows += copy->discarded_rows;
         total.late_rows += copy->late_rows;
         total.state_bytes += copy->state_bytes;
         total.state_keys += copy->state_keys;

@@ -7,7 +7,8 @@
 enum { RT_WHOLE_SOURCE = -1 };
 
 typedef struct RtSourceNews {
-    int64_t rows; // These three are added to the earlier ones.
+    int64_t rows; // These four are added to the earlier ones.
+    int64_t discarded_rows;
     int64_t bytes;
     int64_t read_ns;
     int64_t watermark_ms; // Of the source.

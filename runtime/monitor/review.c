@@ -60,40 +60,44 @@ static void review_late_rows(RtBoard *board, RtOutBuffer *text) {
 static void tell_of_stall(RtBoard *board, const RtStall *stall, RtOutBuffer *text) {
     RtOutBuffer lines = {0};
     rt_stall_describe(stall, board->clock_ms, &lines);
-    rt_out_append_string(text, "warning: ");
-    for (size_t i = 0; i < lines.size; i++) {
-        rt_out_append_byte(text, lines.data[i]);
-        rt_out_append_string(text, lines.data[i] == '\n' ? "  " : "");
+    rt_out_append_byte(&lines, '\0');
+    if (!lines.is_exhausted) {
+        rt_words_append_paragraph(text, "warning: ", lines.data);
     }
-    rt_out_append_byte(text, '\n');
     rt_out_destroy(&lines);
-    board->stalled = stall->stage;
-    board->stalled_watermark_ms = stall->stage->total.watermark_ms;
+    board->told = (RtToldStall){stall->stage, stall->holder.source, (int)stall->cause,
+                                stall->stage->total.watermark_ms};
     remind(&board->stall_reminder, board->clock_ms);
 }
 
 static void tell_of_relief(RtBoard *board, RtOutBuffer *text) {
-    const RtStageBoard *stage = board->stalled;
+    const RtStageBoard *stage = board->told.stage;
     if (stage->total.watermark_ms < RT_TIME_MAX) {
         rt_out_format(text, "note: the watermark of %s (pipeline %d) moves again, and is at %s\n",
                       stage->plan->name, stage->plan->index + 1,
                       rt_words_time(stage->total.watermark_ms, stage->is_time_instant).text);
     }
-    board->stalled = NULL;
+    board->told = (RtToldStall){0};
+}
+
+// With another cause or holder, the advice that was given may no longer be right.
+static bool is_told(const RtToldStall *told, const RtStall *stall) {
+    return stall->stage == told->stage && stall->holder.source == told->source &&
+           (int)stall->cause == told->cause;
 }
 
 static void review_stalls(RtBoard *board, RtOutBuffer *text) {
+    const RtToldStall *told = &board->told;
     RtStall stall = rt_stall_find(board, board->clock_ms);
-    bool goes_on = stall.due_ms <= board->clock_ms && stall.stage == board->stalled;
-    if (board->stalled && !goes_on &&
-        board->stalled->total.watermark_ms > board->stalled_watermark_ms) {
+    bool goes_on = stall.due_ms <= board->clock_ms && stall.stage == told->stage;
+    if (told->stage && !goes_on && told->stage->total.watermark_ms > told->watermark_ms) {
         tell_of_relief(board, text);
     }
     int64_t due_ms = MAX(stall.due_ms, board->stall_reminder.allowed_ms);
-    if (!board->stalled && due_ms <= board->clock_ms) {
+    if (!is_told(told, &stall) && due_ms <= board->clock_ms) {
         tell_of_stall(board, &stall, text);
     }
-    board->stall_due_ms = board->stalled ? RT_TIME_MAX : due_ms;
+    board->stall_due_ms = is_told(told, &stall) ? RT_TIME_MAX : due_ms;
     board->diagnosed_ms = board->clock_ms;
 }
 
@@ -102,7 +106,7 @@ static void review_stalls(RtBoard *board, RtOutBuffer *text) {
 static void pace_diagnosis(RtBoard *board, bool was_waiting, RtOutBuffer *text) {
     int64_t clock_ms = board->clock_ms;
     bool is_wanted = clock_ms - board->diagnosed_ms >= DIAGNOSIS_INTERVAL_MS ||
-                     board->stall_due_ms <= clock_ms || (board->is_waiting && board->stalled);
+                     board->stall_due_ms <= clock_ms || (board->is_waiting && board->told.stage);
     if (is_wanted && !was_waiting) {
         review_stalls(board, text);
     } else if (board->is_waiting) {

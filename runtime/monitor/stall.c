@@ -22,6 +22,7 @@ typedef struct Census {
     RtHolder greatest; // Active or idle.
     int silent_count;
     int64_t standstill_ms; // From when none of the active ones has moved for too long.
+    int64_t flowed_ms;     // The last row of one that had been sending for a while.
 } Census;
 
 static int64_t overdue_ms(const RtRhythm *rhythm, int64_t least_ms) {
@@ -30,46 +31,53 @@ static int64_t overdue_ms(const RtRhythm *rhythm, int64_t least_ms) {
     return rhythm->last_ms + MAX(least_ms, usual_ms);
 }
 
-static bool is_silent(const RtLane *lane, int64_t clock_ms) {
-    return clock_ms - lane->arrivals.last_ms >= RT_LEAST_PATIENCE_MS;
+// Its watermark as the waiting stage gets it.
+static int64_t reach_ms(RtHolder holder) {
+    return MAX(holder.lane->watermark_ms, RT_TIME_MIN + holder.transit_ms) - holder.transit_ms;
 }
 
 static void count_lane(Census *census, RtHolder holder) {
     const RtLane *lane = holder.lane;
-    int64_t watermark_ms = lane->watermark_ms;
-    if (!census->greatest.lane || watermark_ms > census->greatest.lane->watermark_ms) {
+    if (!census->greatest.lane || reach_ms(holder) > reach_ms(census->greatest)) {
         census->greatest = holder;
     }
     census->standstill_ms =
         MAX(census->standstill_ms, overdue_ms(&lane->moves, STANDSTILL_PATIENCE_MS));
+    if (lane->arrivals.last_ms - lane->resumed_ms >= RT_LEAST_PATIENCE_MS) {
+        census->flowed_ms = MAX(census->flowed_ms, lane->arrivals.last_ms);
+    }
     if (lane->is_idle) {
         return;
     }
-    if (!census->least_active.lane || watermark_ms < census->least_active.lane->watermark_ms) {
+    if (!census->least_active.lane || reach_ms(holder) < reach_ms(census->least_active)) {
         census->least_active = holder;
     }
-    census->silent_count +=
-        is_silent(lane, census->clock_ms) && watermark_ms < census->stage->total.awaited_ms;
+    census->silent_count += rt_lane_is_silent(lane, census->clock_ms) &&
+                            reach_ms(holder) < census->stage->total.awaited_ms;
 }
 
-// `feeds` has a flag for each stage. Producers come before consumers, so one pass back finds all.
-static void take_census(Census *census, const RtBoard *board, bool *feeds) {
+// `transits_ms` has room for each stage: the longest delay on its way to the waiting one, or -1 if
+// it has no way there. Producers come before consumers, so one pass back finds all.
+static void take_census(Census *census, const RtBoard *board, int64_t *transits_ms) {
     int last = census->stage->plan->index;
-    memset(feeds, 0, (size_t)last);
-    feeds[last] = true;
+    for (int index = 0; index <= last; index++) {
+        transits_ms[index] = index == last ? 0 : -1;
+    }
     for (int index = last; index >= 0; index--) {
         const RtStageBoard *stage = &board->stages[index];
-        if (!feeds[index]) {
+        if (transits_ms[index] < 0) {
             continue;
         }
         LIST_EACH (input, stage->plan->inputs) {
-            feeds[(*input)->from->index] = true;
+            const RtStagePlan *from = (*input)->from;
+            int64_t transit_ms = rt_time_after(transits_ms[index], from->watermark_delay_ms);
+            transits_ms[from->index] = MAX(transits_ms[from->index], transit_ms);
         }
         int count = 0;
         const RtLane *lanes = rt_board_lanes(stage, &count);
         for (int i = 0; stage->plan->decode && !stage->whole.has_ended && i < count; i++) {
             if (!lanes[i].has_ended) {
-                count_lane(census, (RtHolder){stage, &lanes[i]});
+                count_lane(census, (RtHolder){stage, &lanes[i], transits_ms[index]});
             }
         }
     }
@@ -87,7 +95,7 @@ static int64_t expected_ms(const RtBoard *board, const RtStall *stall) {
     bool is_live = lane->watermark_ms > board->reviewed_ms - STD_DAY_MS &&
                    lane->watermark_ms < board->reviewed_ms + STD_DAY_MS;
     int64_t from_ms = lane->moves.last_ms + STANDSTILL_PATIENCE_MS;
-    int64_t awaited_ms = MAX(stall->stage->total.awaited_ms, lane->watermark_ms);
+    int64_t awaited_ms = MAX(rt_stall_wanted_ms(stall), lane->watermark_ms);
     return is_live ? rt_time_after(from_ms - lane->watermark_ms, awaited_ms) : from_ms;
 }
 
@@ -105,7 +113,8 @@ static void blame_laggard(RtStall *stall, int64_t clock_ms) {
     bool is_far_behind =
         rt_time_after(lane->watermark_ms, LEAST_LAG_MS) < stall->leader.lane->watermark_ms;
     bool stands = overdue_ms(&lane->moves, STANDSTILL_PATIENCE_MS) <= clock_ms;
-    if ((is_far_behind || stands) && !is_silent(lane, clock_ms) && stall->due_ms > clock_ms) {
+    if ((is_far_behind || stands) && !rt_lane_is_silent(lane, clock_ms) &&
+        stall->due_ms > clock_ms) {
         blame(stall, RT_STALL_BEHIND, overdue_ms(&stall->stage->firings, STANDSTILL_PATIENCE_MS));
     }
 }
@@ -119,9 +128,8 @@ static RtStall diagnose(const RtBoard *board, const Census *census) {
         return stall;
     }
     const RtLane *lane = holder.lane;
-    stall.silent_count = MAX(census->silent_count - is_silent(lane, census->clock_ms), 0);
-    bool is_passed =
-        stall.leader.lane->watermark_ms >= awaited_ms && lane->watermark_ms < awaited_ms;
+    stall.silent_count = MAX(census->silent_count - rt_lane_is_silent(lane, census->clock_ms), 0);
+    bool is_passed = reach_ms(stall.leader) >= awaited_ms && reach_ms(holder) < awaited_ms;
     if (lane->watermark_ms == RT_TIME_MIN && lane->rows > 0) {
         blame(&stall, RT_STALL_NULL_TIMES, lane->moves.last_ms + RT_LEAST_PATIENCE_MS);
     } else if (lane->watermark_ms == RT_TIME_MIN && !lane->is_idle) {
@@ -129,26 +137,33 @@ static RtStall diagnose(const RtBoard *board, const Census *census) {
     } else if (is_passed) {
         blame_laggard(&stall, census->clock_ms);
     } else if (holder.source->delay_ms >= LONG_DELAY_MS && !stage->firings.has_happened &&
-               rt_time_after(lane->watermark_ms, holder.source->delay_ms) >= awaited_ms) {
+               rt_time_after(reach_ms(holder), holder.source->delay_ms) >= awaited_ms) {
         blame(&stall, RT_STALL_LONG_DELAY, stage->firings.last_ms + STANDSTILL_PATIENCE_MS);
     } else {
         blame(&stall, RT_STALL_STANDSTILL, MAX(census->standstill_ms, expected_ms(board, &stall)));
+    }
+    // State that is freed late does harm only while more is added.
+    bool may_pause =
+        stage->plan->timer_purpose == RT_TIMERS_FREE_STATE && lane->watermark_ms > RT_TIME_MIN;
+    if (may_pause && census->flowed_ms < stall.due_ms) {
+        stall.due_ms = RT_TIME_MAX;
     }
     return stall;
 }
 
 RtStall rt_stall_find(const RtBoard *board, int64_t clock_ms) {
     RtStall soonest = {RT_TIME_MAX};
-    bool *feeds = board->has_timers ? malloc((size_t)board->stage_count + 1) : NULL;
-    for (int i = 0; feeds && i < board->stage_count && soonest.due_ms > clock_ms; i++) {
+    int64_t *transits_ms =
+        board->has_timers ? calloc((size_t)board->stage_count, sizeof *transits_ms) : NULL;
+    for (int i = 0; transits_ms && i < board->stage_count && soonest.due_ms > clock_ms; i++) {
         const RtStageBoard *stage = &board->stages[i];
         if (stage->has_event_time && stage->total.awaited_ms < RT_TIME_MAX) {
             Census census = {stage, clock_ms};
-            take_census(&census, board, feeds);
+            take_census(&census, board, transits_ms);
             RtStall stall = diagnose(board, &census);
             soonest = stall.due_ms < soonest.due_ms ? stall : soonest;
         }
     }
-    free(feeds);
+    free(transits_ms);
     return soonest;
 }

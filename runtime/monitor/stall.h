@@ -18,6 +18,7 @@ typedef enum {
 typedef struct RtHolder {
     const RtStageBoard *source;
     const RtLane *lane;
+    int64_t transit_ms; // How far the stages on the way hold its watermark back.
 } RtHolder;
 
 typedef struct RtStall {
@@ -29,8 +30,10 @@ typedef struct RtStall {
     int silent_count; // Others that are silent, and short of the timer.
 } RtStall;
 
-// No new cause is a stall sooner than this.
-enum { RT_LEAST_PATIENCE_MS = 5000 };
+// The watermark that the holder must reach.
+static inline int64_t rt_stall_wanted_ms(const RtStall *stall) {
+    return rt_time_after(stall->stage->total.awaited_ms, stall->holder.transit_ms);
+}
 
 // The first that is a stall by `clock_ms`, or else the next that will be unless rows come.
 RtStall rt_stall_find(const RtBoard *board, int64_t clock_ms);

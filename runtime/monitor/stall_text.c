@@ -71,15 +71,21 @@ static void describe_lag(const RtStall *stall, RtOutBuffer *text) {
                   column_of(stall));
 }
 
+// How far a watermark trails its rows is not known before the first of them, as after a restore.
 static void describe_silence(const RtStall *stall, RtWords silence, RtOutBuffer *text) {
-    int64_t wanted_ms =
-        rt_time_after(stall->stage->total.awaited_ms, stall->holder.source->delay_ms);
-    rt_out_format(
-        text,
-        ", which has had no row for %s.\n"
-        "It takes a row whose '%s' is %s or later, or the end of the input.\n" IDLE_TIMEOUT
-        " would not help: only rows move a watermark, and none is that far.",
-        silence.text, column_of(stall), time_of(stall, wanted_ms).text);
+    const RtStageBoard *source = stall->holder.source;
+    rt_out_format(text, ", which has had no row for %s.\nIt takes a row ", silence.text);
+    if (source->whole.rows > 0) {
+        int64_t wanted_ms = rt_time_after(rt_stall_wanted_ms(stall), source->delay_ms);
+        rt_out_format(text, "whose '%s' is %s or later", column_of(stall),
+                      time_of(stall, wanted_ms).text);
+    } else {
+        rt_out_format(text, "that moves its watermark to %s",
+                      time_of(stall, rt_stall_wanted_ms(stall)).text);
+    }
+    rt_out_append_string(text,
+                         ", or the end of the input.\n" IDLE_TIMEOUT
+                         " would not help: only rows move a watermark, and none is that far.");
 }
 
 static void describe_standing_times(const RtStall *stall, int64_t clock_ms, RtOutBuffer *text) {
@@ -96,11 +102,9 @@ static void describe_standing_times(const RtStall *stall, int64_t clock_ms, RtOu
     rt_out_append_string(text, "\nAn idle timeout would not help, as it has rows.");
 }
 
-void rt_stall_describe(const RtStall *stall, int64_t clock_ms, RtOutBuffer *text) {
+static void describe_cause(const RtStall *stall, int64_t clock_ms, RtOutBuffer *text) {
     const RtLane *lane = stall->holder.lane;
-    int64_t silence_ms = clock_ms - lane->arrivals.last_ms;
-    RtWords silence = rt_words_duration(silence_ms);
-    describe_wait(stall, text);
+    RtWords silence = rt_words_duration(clock_ms - lane->arrivals.last_ms);
     switch (stall->cause) {
     case RT_STALL_NO_ROW:
         rt_out_append_string(text, ", which has had no row yet");
@@ -120,7 +124,7 @@ void rt_stall_describe(const RtStall *stall, int64_t clock_ms, RtOutBuffer *text
         return;
     case RT_STALL_BEHIND: describe_lag(stall, text); return;
     case RT_STALL_STANDSTILL:
-        if (silence_ms >= RT_LEAST_PATIENCE_MS) {
+        if (rt_lane_is_silent(lane, clock_ms)) {
             describe_silence(stall, silence, text);
         } else {
             describe_standing_times(stall, clock_ms, text);
@@ -133,5 +137,13 @@ void rt_stall_describe(const RtStall *stall, int64_t clock_ms, RtOutBuffer *text
                       "in the WATERMARK gives results sooner.",
                       column_of(stall), rt_words_duration(stall->holder.source->delay_ms).text);
         return;
+    }
+}
+
+void rt_stall_describe(const RtStall *stall, int64_t clock_ms, RtOutBuffer *text) {
+    describe_wait(stall, text);
+    describe_cause(stall, clock_ms, text);
+    if (stall->stage->plan->timer_purpose == RT_TIMERS_FREE_STATE) {
+        rt_out_append_string(text, "\nThe join's matches do not wait, but its state grows.");
     }
 }

@@ -33,9 +33,8 @@ static RtWords exactly(int64_t count) {
 static Cells cells_of(const RtStageStatus *stage) {
     const RtWords none = {"-"};
     bool has_state = stage->kind == RT_STAGE_KEYED;
-    bool is_output_counted = stage->has_consumers || stage->kind == RT_STAGE_SINK;
     return (Cells){{[ROWS_IN] = exactly(stage->rows_in),
-                    [ROWS_OUT] = is_output_counted ? exactly(stage->rows_out) : none,
+                    [ROWS_OUT] = exactly(stage->rows_out),
                     [LATE_ROWS] = has_state ? exactly(stage->late_rows) : none,
                     [KEYS] = has_state ? exactly(stage->state_keys) : none,
                     [STATE] = has_state ? rt_words_size(stage->state_bytes) : none,
@@ -133,7 +132,7 @@ static void append_checkpoints(RtOutBuffer *text, const RtCheckpointStatus *chec
     rt_out_format(text, "Checkpoints: %lld stored, %lld failed", (long long)checkpoints->count,
                   (long long)checkpoints->failure_count);
     if (checkpoints->count > 0) {
-        rt_out_format(text, "; the last, number %lld, wrote %s in %s",
+        rt_out_format(text, "; the last, checkpoint-%lld, wrote %s in %s",
                       (long long)checkpoints->last_id, rt_words_size(checkpoints->last_bytes).text,
                       rt_words_duration(checkpoints->last_duration_ms).text);
     }
@@ -165,7 +164,7 @@ void rt_stats_print(RtMonitor *monitor) {
             append_checkpoints(&table.text, &status->checkpoints);
         }
         if (status->stall) {
-            rt_out_format(&table.text, "Stalled: %s\n", status->stall);
+            rt_words_append_paragraph(&table.text, "Stalled: ", status->stall);
         }
     }
     rt_status_destroy(status);

@@ -84,6 +84,7 @@ static void take_sink(const Taking *t, const RtStageBoard *own, RtStageStatus *s
     const RtStagePlan *letters_of = own->plan->letters_of;
     const RtStageStatus *from = &t->stages[letters_of ? letters_of->index : stage->inputs[0]];
     stage->rows_in = stage->rows_out = own->input_rows[0];
+    stage->rows_written = letters_of ? 0 : stage->rows_out;
     stage->has_ended = from->has_ended;
     stage->watermark_ms = from->watermark_ms;
     stage->last_watermark_ms = from->last_watermark_ms;
@@ -97,6 +98,8 @@ static void take_stage(const Taking *t, const RtStageBoard *own, RtStageStatus *
                              .operators = plan->operators.items,
                              .operator_count = plan->operators.count,
                              .copy_count = own->copy_count,
+                             .rows_out = own->total.discarded_rows,
+                             .rows_written = own->total.discarded_rows,
                              .bytes = own->bytes,
                              .late_rows = own->total.late_rows,
                              .state_bytes = own->total.state_bytes,
@@ -104,7 +107,6 @@ static void take_stage(const Taking *t, const RtStageBoard *own, RtStageStatus *
                              .state_keys = own->total.state_keys,
                              .has_event_time = own->has_event_time,
                              .is_time_instant = own->is_time_instant,
-                             .has_consumers = plan->outputs.count > 0,
                              .watermark_ms = own->total.watermark_ms,
                              .last_watermark_ms = own->last_watermark_ms,
                              .awaited_ms = own->total.awaited_ms,
@@ -220,7 +222,7 @@ RtJobTotals rt_status_totals(const RtJobStatus *status) {
     for (const RtStageStatus *stage = status->stages; stage < status->stages + status->stage_count;
          stage++) {
         totals.rows_read += stage->kind == RT_STAGE_SOURCE ? stage->rows_in : 0;
-        totals.rows_written += stage->kind == RT_STAGE_SINK ? stage->rows_out : 0;
+        totals.rows_written += stage->rows_written;
         totals.late_rows += stage->late_rows;
         totals.state_bytes += stage->state_bytes;
     }

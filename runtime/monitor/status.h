@@ -1,8 +1,8 @@
 // What a job is doing at one moment, as plain data. Any thread may take a status at any time while
 // the monitor is open. Counts start at 0 with each step and only grow, so two give a rate.
 //
-// Its texts hold no option of a table, and so no secret, but any bytes that a name can: whoever
-// shows them escapes them.
+// Its texts hold no option of a table but its connector and topics, and so no secret. They hold any
+// bytes that a name can: whoever shows them escapes them.
 #pragma once
 #include "runtime/monitor/monitor.h"
 
@@ -32,11 +32,11 @@ typedef struct RtStageStatus {
     const int *inputs; // The positions of earlier stages.
     int input_count;
     int copy_count;
-    bool has_consumers; // Without any, as before a blackhole, its rows out are not counted.
 
     int64_t rows_in;  // A source's are those that it read.
-    int64_t rows_out; // To all its consumers. A sink's are those that it wrote.
-    int64_t bytes;    // That a source read or a sink wrote.
+    int64_t rows_out; // To all its consumers, a blackhole too. A sink's are those that it wrote.
+    int64_t rows_written; // Those of them that went to a table or the result, not set aside.
+    int64_t bytes;        // That a source read or a sink wrote.
     int64_t late_rows;
     int64_t state_bytes;
     int64_t peak_state_bytes; // Between two chunks.

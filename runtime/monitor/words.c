@@ -74,6 +74,15 @@ RtWords rt_words_time(int64_t time_ms, bool is_instant) {
                  fraction ? words(".%03d", fraction).text : "", is_instant ? " UTC" : "");
 }
 
+void rt_words_append_paragraph(RtOutBuffer *text, const char *label, const char *lines) {
+    rt_out_append_string(text, label);
+    for (const char *next = lines; *next; next++) {
+        rt_out_append_byte(text, *next);
+        rt_out_append_string(text, *next == '\n' ? "  " : "");
+    }
+    rt_out_append_byte(text, '\n');
+}
+
 void rt_words_tell(RtHost *host, RtOutBuffer *text) {
     for (size_t start = 0; start < text->size && !text->is_exhausted;) {
         const char *line = text->data + start;

@@ -129,6 +129,7 @@ static void decode(void *argument) {
     RtContext *context = stage->context;
     RtChunk *chunk = context->chunk;
     context->origin = 0;
+    context->discarded_count = 0;
     context->largest_rise_ms = 0;
     chunk->earlier_row_count = chunk->latest_row_count = 0;
     chunk->rises = (RtRises){0};
@@ -193,9 +194,11 @@ int64_t rt_stage_next_tick_ms(const RtStage *stage) {
 RtFigures rt_stage_figures(const RtStage *stage) {
     const RtStagePlan *plan = stage->plan;
     const RtTimer *timer = &stage->state.timers.first;
-    bool waits = timer->key && plan->clock == RT_CLOCK_EVENT && !plan->has_optional_timers;
+    bool waits =
+        timer->key && plan->clock == RT_CLOCK_EVENT && plan->timer_purpose != RT_TIMERS_OPTIONAL;
     RtFigures figures = {.input_rows = stage->input_rows,
                          .combined_rows = stage->context->combined_count,
+                         .discarded_rows = stage->context->discarded_count,
                          .late_rows = stage->context->late_count,
                          .state_bytes = rt_stage_state_bytes(stage),
                          .state_keys = stage->state.keys.count,
@@ -215,6 +218,10 @@ int64_t rt_stage_state_bytes(const RtStage *stage) {
 
 int64_t rt_stage_row_count(const RtStage *stage) {
     return stage->plan->decode ? stage->context->origin : stage->row_count;
+}
+
+int64_t rt_stage_discarded_count(const RtStage *stage) {
+    return stage->context->discarded_count;
 }
 
 int64_t rt_stage_late_count(const RtStage *stage) {

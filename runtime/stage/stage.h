@@ -66,6 +66,9 @@ int64_t rt_stage_state_bytes(const RtStage *stage);
 // The rows that have come, whatever their key group; for a source, those of its last chunk.
 int64_t rt_stage_row_count(const RtStage *stage);
 
+// The rows that a blackhole in it took; for a source, those of its last chunk.
+int64_t rt_stage_discarded_count(const RtStage *stage);
+
 // ---- Checkpoints
 
 // Its watermarks and counts, which all copies share. They are saved as one string of bytes.

@@ -109,6 +109,18 @@ def test_it_has_a_light_and_a_dark_form(browser, stc_path):
             assert (int(color[4:].split(",")[0]) < 128) == is_dark
 
 
+def test_time_left_goes_by_the_pace_and_not_by_what_was_read_before_a_restore(browser, stc_path):
+    with serving_script(stc_path, CLICKS + COUNTS) as job:
+        browser.open(job.url)
+        shown = browser.evaluate("""{
+            const first = statuses.at(-1);
+            show({ ...first, progress: 0.75, uptime_ms: first.uptime_ms + 1000 });
+            show({ ...first, progress: 0.875, uptime_ms: first.uptime_ms + 21000 });
+            byId("progress").textContent;
+        }""")
+        assert "87% read, about 20 s left" in shown
+
+
 def tangled_script(seed):
     """Views that group and join earlier ones, of which the last few are written."""
     generator = random.Random(seed)

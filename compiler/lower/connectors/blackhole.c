@@ -1,5 +1,6 @@
 // The blackhole sink, which drops its rows once the job has computed them in full.
 #include "compiler/lower/connectors/connector.h"
+#include "compiler/lower/state.h"
 
 static bool bind_sink(Compiler *c, Span use, const Table *table, SinkBinding *binding) {
     (void)c, (void)use, (void)table;
@@ -17,6 +18,7 @@ static void lower_row(Pipeline *p, const Plan *sink, const Row *row) {
             ir_keep(p->l.ir, value->second);
         }
     }
+    state_word_add(&p->l, p->l.context, offsetof(RtContext, discarded_count), ir_i64(1));
 }
 
 const Connector connector_blackhole = {

@@ -31,10 +31,6 @@ StdBytes rt_document_repair(RtDocument *document, const char *text) {
     return std_utf8_repair(document->context, std_bytes_of(padded));
 }
 
-bool rt_document_counts_rows_out(const RtStageStatus *stage) {
-    return stage->has_consumers || stage->kind == RT_STAGE_SINK;
-}
-
 const char *rt_document_kind_word(RtStageKind kind) {
     static const char *const words[] = {[RT_STAGE_SOURCE] = "source",
                                         [RT_STAGE_KEYED] = "keyed",

@@ -17,9 +17,6 @@ void rt_document_append_scaled(RtDocument *document, int64_t value, int digits);
 // A copy that is UTF-8, with U+FFFD for what was not.
 StdBytes rt_document_repair(RtDocument *document, const char *text);
 
-// Rows for a blackhole go nowhere, and so are not counted.
-bool rt_document_counts_rows_out(const RtStageStatus *stage);
-
 // The words by which every document calls these.
 const char *rt_document_kind_word(RtStageKind kind);
 const char *rt_document_state_word(RtJobState state);

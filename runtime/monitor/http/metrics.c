@@ -98,7 +98,7 @@ static void add_checkpoints(Exposition *e, const RtCheckpointStatus *checkpoints
         return;
     }
     add_sample(e, "stc_last_checkpoint_id", checkpoints->last_id, WHOLE,
-               "The number of the last checkpoint.");
+               "The number in the name of the last checkpoint's file.");
     add_sample(e, "stc_last_checkpoint_timestamp_seconds", checkpoints->last_time_ms, MILLI,
                "When the last checkpoint was taken, since 1970.");
     add_sample(e, "stc_last_checkpoint_duration_seconds", checkpoints->last_duration_ms, MILLI,
@@ -110,10 +110,8 @@ static void add_checkpoints(Exposition *e, const RtCheckpointStatus *checkpoints
 static void add_work(Exposition *e, const RtStageStatus *stage) {
     add_sample(e, "stc_rows_in_total", stage->rows_in, WHOLE,
                "Rows that a pipeline took, or a source read.");
-    if (rt_document_counts_rows_out(stage)) {
-        add_sample(e, "stc_rows_out_total", stage->rows_out, WHOLE,
-                   "Rows that a pipeline passed on, or a sink wrote.");
-    }
+    add_sample(e, "stc_rows_out_total", stage->rows_out, WHOLE,
+               "Rows that a pipeline passed on, or a sink wrote.");
     if (stage->kind == RT_STAGE_SOURCE || stage->kind == RT_STAGE_SINK) {
         add_sample(e, "stc_io_bytes_total", stage->bytes, WHOLE,
                    "Bytes that a source read or a sink wrote.");
@@ -124,7 +122,7 @@ static void add_work(Exposition *e, const RtStageStatus *stage) {
                "Time for which a pipeline worked, in all its copies together.");
     add_sample(e, "stc_backpressure_seconds_total", stage->held_ns, NANO,
                "Time for which a pipeline was held up by later ones.");
-    if (stage->kind == RT_STAGE_KEYED || stage->kind == RT_STAGE_LOOKUP) {
+    if (stage->kind == RT_STAGE_KEYED) {
         add_sample(e, "stc_state_bytes", stage->state_bytes, WHOLE, "Memory that state takes.");
         add_sample(e, "stc_state_keys", stage->state_keys, WHOLE, "Keys that have state.");
     }

@@ -88,9 +88,8 @@ static void put_stage_plan(RtDocument *d, const RtStageStatus *stage) {
 
 static void put_stage_figures(RtDocument *d, const RtStageStatus *stage) {
     put_number(d, "rows_in", stage->rows_in);
-    if (rt_document_counts_rows_out(stage)) {
-        put_number(d, "rows_out", stage->rows_out);
-    }
+    put_number(d, "rows_out", stage->rows_out);
+    put_number(d, "rows_written", stage->rows_written);
     put_number(d, "late_rows", stage->late_rows);
     put_number(d, "state_bytes", stage->state_bytes);
     put_number(d, "state_keys", stage->state_keys);

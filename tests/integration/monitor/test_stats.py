@@ -43,6 +43,32 @@ def test_rows_late_rows_and_watermarks_are_exact(sql, tmp_path, backend, flags):
     assert done.stdout == sql(EVENTS + WINDOWS, "--backend", "tcc").stdout
 
 
+@pytest.mark.parametrize(
+    ("query", "last", "count"),
+    [
+        ("SELECT k, 1 FROM t WHERE k < 3", "1 scan t", 750),
+        (WINDOWS, "2 window aggregate", 15),
+        ("VALUES (1, 1), (2, 2)", "1 values", 2),
+    ],
+)
+def test_a_blackhole_counts_its_rows(sql, tmp_path, backend, query, last, count):
+    write_events(tmp_path)
+    script = EVENTS + create_table("void", "k INT, n BIGINT", connector="blackhole")
+    flags = ["--stats", "--backend", backend, "--threads", 3, "--chunk-bytes", 200]
+    stats = sql(f"{script} INSERT INTO void {query}", *flags).stderr
+    assert f" and {count} written" in stats
+    assert pipelines(stats)[last]["out"] == str(count)
+
+
+def test_rows_that_are_set_aside_do_not_count_as_written(sql, tmp_path):
+    write_events(tmp_path, *["1,2024-01-01 00:00:03\n"] * 7)
+    options = {"path": "t.csv", "format": "csv", "late-rows.path": "late"}
+    script = create_table("t", COLUMNS, connector="filesystem", **options) + WINDOWS
+    stats = sql(script, "--stats").stderr
+    assert "7 rows were set aside" in stats
+    assert "stats: 1007 rows read and 15 written" in stats
+
+
 def test_operators_are_named_as_explain_names_them(sql, stc, tmp_path):
     write_events(tmp_path)
     stats = sql(EVENTS + WINDOWS, "--stats").stderr
@@ -58,6 +84,7 @@ def test_state_and_checkpoints_count_from_the_restore(sql, tmp_path):
     script = EVENTS + "SELECT k, COUNT(*) FROM t GROUP BY k"
     flags = ["--stats", "--checkpoint-dir", "saved", "--chunk-bytes", 1000, "--threads", 1]
     first = sql(script, *flags, "--stop-after-rows", 100).stderr
+    assert (tmp_path / "saved" / re.search(r"checkpoint-\d+", first)[0]).exists()
     second = sql(script, *flags).stderr
     before, after = (pipelines(text)["2 aggregate"] for text in (first, second))
     assert int(before["in"]) + int(after["in"]) == 1000
@@ -97,3 +124,19 @@ def test_sigusr1_prints_the_table_and_the_job_goes_on(stc_path, tmp_path):
         assert job.stdout.read() == "+I[2, 1]\n+I[3, 1]\n"
         assert pipelines(job.stderr.read())["2 aggregate"]["keys"] == "2"
         assert job.wait() == 0
+
+
+def test_a_restored_stall_names_no_row_time_that_it_cannot_know(sql, stc_path, tmp_path):
+    """Only a row tells how far the watermark trails, and none comes after the restore."""
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in" / "t.csv").write_text("1,2024-01-01 00:00:06\n")
+    options = {"path": "in", "format": "csv", "source.monitor-interval": "1 s"}
+    columns = COLUMNS + " - INTERVAL '5' SECOND"
+    script = create_table("t", columns, connector="filesystem", **options) + WINDOWS
+    flags = ["--checkpoint-dir", "saved", "--backend", "tcc", "--stats"]
+    sql(script, *flags, "--stop-after-rows", 1)
+    with start([stc_path, "run", "script.sql", *flags], tmp_path) as job:
+        assert any(line.startswith("warning: window aggregate") for line in job.stderr)
+        job.terminate()
+        stall = job.stderr.read().partition("Stalled: ")[2]
+    assert "\n  It takes a row that moves its watermark to 2024-01-01 00:00:09.999," in stall

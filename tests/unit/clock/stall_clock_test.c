@@ -197,6 +197,56 @@ static void every_operator_with_timers_tells_of_its_stall(void **state) {
     }
 }
 
+#define INTERVAL_JOIN                                                                              \
+    "SELECT a.ts FROM a JOIN b ON a.ms = b.ms AND b.ts BETWEEN a.ts AND a.ts + INTERVAL '7' "      \
+    "SECOND"
+
+static void give_both(Feed *feed, int64_t from_ms, int64_t until_ms) {
+    for (int64_t at_ms = from_ms; at_ms < until_ms; at_ms += SECOND) {
+        give(feed, at_ms, 1, START + at_ms);
+        give(feed, at_ms + 900, 2, START + at_ms);
+    }
+}
+
+static void an_inner_interval_join_warns_only_while_its_state_grows(void **state) {
+    (void)state;
+    Feed pausing = {0};
+    give_both(&pausing, 0, MINUTE);
+    give_both(&pausing, HOUR, HOUR + MINUTE);
+    assert_said(A B INTERVAL_JOIN, &pausing, 2LL * HOUR, "");
+    Feed one_sided = {0};
+    give(&one_sided, 0, 2, START);
+    give_steadily(&one_sided, 0, MINUTE, SECOND);
+    assert_said_once(A B INTERVAL_JOIN, &one_sided, MINUTE, "its state grows");
+    Feed lonely = {0};
+    give(&lonely, 0, 1, START);
+    assert_said_once(A B INTERVAL_JOIN, &lonely, MINUTE, "table 'b', which has had no row yet");
+}
+
+static void the_row_that_is_asked_for_allows_for_a_join_on_the_way(void **state) {
+    (void)state;
+    Feed feed = {0};
+    give_both(&feed, 0, 12 * SECOND);
+    give(&feed, MINUTE, 1, START + 16999);
+    give(&feed, MINUTE, 2, START + 16999);
+    TimedRun done = run_until(A B WINDOWS("(" INTERVAL_JOIN ")", TEN_SECONDS), &feed, 2 * MINUTE);
+    assert_non_null(strstr(done.notices, "whose 'ts' is 2024-01-01 00:00:16.999 UTC or later"));
+    assert_non_null(strstr(done.printed, "@60000 +I[10]\n"));
+    timed_run_destroy(&done);
+}
+
+static void a_stall_is_told_again_when_other_advice_applies(void **state) {
+    (void)state;
+    Feed feed = {0};
+    give_both(&feed, 0, SECOND);
+    give_steadily(&feed, 20 * SECOND, 10 * MINUTE, SECOND);
+    TimedRun done = run_until(A B WINDOWS(BOTH, TEN_SECONDS), &feed, 10 * MINUTE);
+    assert_int_equal(count_of(done.notices, " waits for the "), 2);
+    assert_int_equal(count_of(done.notices, "would not help"), 1);
+    assert_int_equal(count_of(done.notices, "To go on without a silent source"), 1);
+    timed_run_destroy(&done);
+}
+
 static void a_healthy_job_says_nothing_and_is_woken_only_by_its_rows(void **state) {
     (void)state;
     uint32_t seed = 1;
@@ -256,6 +306,9 @@ int main(void) {
         cmocka_unit_test(a_watermark_that_is_null_is_named),
         cmocka_unit_test(a_long_delay_is_named),
         cmocka_unit_test(every_operator_with_timers_tells_of_its_stall),
+        cmocka_unit_test(an_inner_interval_join_warns_only_while_its_state_grows),
+        cmocka_unit_test(the_row_that_is_asked_for_allows_for_a_join_on_the_way),
+        cmocka_unit_test(a_stall_is_told_again_when_other_advice_applies),
         cmocka_unit_test(a_healthy_job_says_nothing_and_is_woken_only_by_its_rows),
         cmocka_unit_test(a_slow_source_draws_one_warning_before_its_rhythm_is_known),
         cmocka_unit_test(late_rows_are_told_while_the_job_runs_and_ever_less_often),

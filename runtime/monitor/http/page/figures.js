@@ -5,7 +5,7 @@ const MOST_PARTITIONS_SHOWN = 12;
 
 const ofKind = (job, kind) => job.stages.filter((stage) => stage.kind === kind);
 const readRate = (job) => sum(ofKind(job, "source"), (stage) => stage.rateIn);
-const writeRate = (job) => sum(ofKind(job, "sink"), (stage) => stage.rateOut);
+const writeRate = (job) => sum(job.stages, (stage) => stage.rateWritten);
 const stateBytes = (job) => sum(job.stages, (stage) => stage.state_bytes);
 const lateRows = (job) => sum(job.stages, (stage) => stage.late_rows);
 
@@ -66,9 +66,9 @@ function drawCheckpointTile({ checkpoints, now_ms }) {
 }
 
 function showTiles(job, history) {
-  const rows = (kind, key) =>
+  const rows = (stages, key) =>
     plural(
-      sum(ofKind(job, kind), (stage) => stage[key]),
+      sum(stages, (stage) => stage[key]),
       "row",
     );
   const keys = plural(
@@ -79,14 +79,12 @@ function showTiles(job, history) {
   const late = lateRows(job);
   fill(
     byId("tiles"),
-    drawTile("Read", formatRate(readRate(job)), rows("source", "rows_in"), {
+    drawTile("Read", formatRate(readRate(job)), rows(ofKind(job, "source"), "rows_in"), {
       trend: history.map(readRate),
     }),
-    ofKind(job, "sink").length > 0
-      ? drawTile("Written", formatRate(writeRate(job)), rows("sink", "rows_out"), {
-          trend: history.map(writeRate),
-        })
-      : drawTile("Written", "–", "no rows are kept"),
+    drawTile("Written", formatRate(writeRate(job)), rows(job.stages, "rows_written"), {
+      trend: history.map(writeRate),
+    }),
     drawWatermarkTile(job),
     drawTile("Late rows", formatCount(late), "dropped", {
       warns: late > 0,
@@ -140,7 +138,7 @@ function stageRow(stage, position, job) {
       formatCount(stage.rows_in),
       isQuiet ? `quiet for ${formatDuration(stage.quiet_ms)}` : formatRate(stage.rateIn),
     ),
-    "rows_out" in stage ? cell(formatCount(stage.rows_out), formatRate(stage.rateOut)) : cell("–"),
+    cell(formatCount(stage.rows_out), formatRate(stage.rateOut)),
     cell(stage.late_rows > 0 ? element("span", "warning", formatCount(stage.late_rows)) : "–"),
     stage.kind === "keyed"
       ? cell(formatBytes(stage.state_bytes), plural(stage.state_keys, "key"))

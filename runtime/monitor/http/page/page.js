@@ -18,7 +18,8 @@ function addRates(job) {
     const perSecond = (key) =>
       (1000 * Math.max(0, stage[key] - (earlier?.stages[i][key] ?? 0))) / elapsedMs;
     stage.rateIn = perSecond("rows_in");
-    stage.rateOut = "rows_out" in stage ? perSecond("rows_out") : null;
+    stage.rateOut = perSecond("rows_out");
+    stage.rateWritten = perSecond("rows_written");
     stage.busy = Math.min(1, perSecond("busy_ns") / 1e9 / Math.max(1, stage.copy_count));
     stage.held = Math.min(1, perSecond("held_ns") / 1e9);
   });
@@ -53,14 +54,15 @@ function showHeader(job) {
   fill(byId("facts"), facts.filter(Boolean).join(" · "));
 }
 
-function showProgress({ progress, step_uptime_ms }) {
+// The pace is that since the oldest status, as a restored job does not start at 0.
+function showProgress({ progress, uptime_ms }) {
   const section = byId("progress");
   section.hidden = progress === undefined;
   if (section.hidden) return;
-  const isUnderWay = progress > 0 && progress < 1;
-  const left = isUnderWay
-    ? `, about ${formatDuration((step_uptime_ms * (1 - progress)) / progress)} left`
-    : "";
+  const oldest = statuses.find((old) => old.progress > 0) ?? { progress, uptime_ms };
+  const pace = (progress - oldest.progress) / (uptime_ms - oldest.uptime_ms);
+  const left =
+    pace > 0 && progress < 1 ? `, about ${formatDuration((1 - progress) / pace)} left` : "";
   section.firstChild.value = progress;
   fill(section.lastChild, `${Math.floor(progress * 100)}% read${left}`);
 }

@@ -67,13 +67,7 @@ function cardDetails(stage, job) {
   ];
   return [
     element("div", "line chain faint", element("span", "", chain)),
-    cardLine(
-      "rows",
-      rates
-        .filter((rate) => rate !== null)
-        .map(formatRate)
-        .join(" → "),
-    ),
+    cardLine("rows", rates.map(formatRate).join(" → ")),
     stage.has_event_time &&
       cardLine("watermark", watermarkExcuse(stage) ?? formatLag(job.now_ms - stage.watermark_ms)),
     stage.kind === "keyed"
