@@ -41,8 +41,22 @@ static void tell_of_late_rows(RtStageBoard *stage, int64_t clock_ms, RtOutBuffer
     remind(&stage->late_reminder, clock_ms);
 }
 
+static bool will_end(const RtBoard *board) {
+    for (int i = 0; i < board->stage_count; i++) {
+        const RtStageBoard *stage = &board->stages[i];
+        if (stage->plan->decode && !stage->survey.is_bounded && !stage->whole.has_ended) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// A step that will end tells only then, so that what it says does not depend on its speed.
 static void review_late_rows(RtBoard *board, RtOutBuffer *text) {
     board->late_due_ms = RT_TIME_MAX;
+    if (will_end(board)) {
+        return;
+    }
     for (RtStageBoard *stage = board->stages; stage < board->stages + board->stage_count; stage++) {
         if (stage->total.late_rows == stage->told_late_rows) {
             continue;

@@ -292,6 +292,19 @@ static void late_rows_are_told_while_the_job_runs_and_ever_less_often(void **sta
     timed_run_destroy(&done);
 }
 
+static void a_slow_run_that_will_end_tells_of_late_rows_only_then(void **state) {
+    (void)state;
+    TimedRun done = timed_run(
+        "CREATE TABLE g (n BIGINT, ts AS TO_TIMESTAMP_LTZ(n * 20 * MOD(n, 2), 0), "
+        "WATERMARK FOR ts AS ts) WITH ('connector' = 'datagen', 'rows-per-second' = '1', "
+        "'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '30');" WINDOWS(
+            "g", TEN_SECONDS),
+        ARRIVALS({MINUTE, 1, ""}));
+    assert_int_equal(count_of(done.notices, "\n"), 1);
+    assert_non_null(strstr(done.notices, "15 rows were late"));
+    timed_run_destroy(&done);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_source_without_rows_is_named_once_and_so_is_the_end_of_that),
@@ -312,6 +325,7 @@ int main(void) {
         cmocka_unit_test(a_healthy_job_says_nothing_and_is_woken_only_by_its_rows),
         cmocka_unit_test(a_slow_source_draws_one_warning_before_its_rhythm_is_known),
         cmocka_unit_test(late_rows_are_told_while_the_job_runs_and_ever_less_often),
+        cmocka_unit_test(a_slow_run_that_will_end_tells_of_late_rows_only_then),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
