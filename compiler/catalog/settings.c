@@ -3,6 +3,7 @@
 
 #include "compiler/catalog/setting_keys.h"
 #include "runtime/exec/flags.h"
+#include "runtime/files.h"
 #include "runtime/options.h"
 #include "stdlib/quantity.h"
 #include "stdlib/time/zone.h"
@@ -133,11 +134,21 @@ static bool read_checkpoint_interval(Compiler *c, OptionList entries, int64_t *i
            option_invalid(c, option_find(entries, key), "at least 10 ms");
 }
 
+// It is no error yet, as a flag may name another folder.
+static const char *read_checkpoint_folder(Compiler *c, OptionList entries) {
+    const Option *option = option_find(entries, "execution.checkpointing.dir");
+    option = option ? option : option_find(entries, "state.checkpoints.dir");
+    if (option && !rt_path_of_option(option->value)) {
+        diag_warning(c, option->span,
+                     "checkpoints go only to a local folder, so this job needs --checkpoint-dir");
+    }
+    return option ? option->value : NULL;
+}
+
 static bool read_checkpoint_keys(Compiler *c, OptionList entries, Checkpointing *own) {
     static const char *const modes[] = {"EXACTLY_ONCE", "AT_LEAST_ONCE", NULL};
     *own = (Checkpointing){.is_incremental = true, .retained_count = 2};
-    own->folder = option_text(entries, "execution.checkpointing.dir",
-                              option_text(entries, "state.checkpoints.dir", NULL));
+    own->folder = read_checkpoint_folder(c, entries);
     LIST_EACH (option, entries) {
         own->is_tuned |= rt_option_key_matches("execution.checkpointing.*", option->key);
     }

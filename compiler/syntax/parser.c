@@ -2,6 +2,7 @@
 #include "compiler/syntax/parser.h"
 
 #include "compiler/base/limits.h"
+#include "compiler/syntax/keywords.h"
 #include "compiler/syntax/parse/grammar.h"
 
 typedef void Rule(Parser *p, void *result);
@@ -35,6 +36,16 @@ static bool parse_whole(Compiler *c, Rule *rule, void *result) {
     return !parse.parser.has_failed;
 }
 
+void parse_missing_end(Parser *p) {
+    static const char *const OPENINGS[] = {"CREATE", "DROP", "EXECUTE", "INSERT", "SELECT", "SET"};
+    bool follows =
+        !p->has_failed && keyword_is_among(p->token->word, OPENINGS, STD_COUNT(OPENINGS));
+    parser_expected(p, "the end of the statement");
+    if (follows) {
+        diag_hint(p->c, "is a ';' missing before it?");
+    }
+}
+
 static void read_script(Parser *p, void *statements) {
     while (p->token != p->end) {
         if (parser_accept(p, ";")) {
@@ -42,7 +53,7 @@ static void read_script(Parser *p, void *statements) {
         }
         LIST_PUSH(p->arena, (AstStatementList *)statements, parse_statement(p));
         if (p->token != p->end && !parser_accept(p, ";")) {
-            parser_expected(p, "the end of the statement");
+            parse_missing_end(p);
         }
     }
 }

@@ -160,7 +160,7 @@ static const Token *read_statement(Recovery *r, const Token *first, const Token 
         return give_up(r, first, end);
     }
     if (next != end && !parser_accept(&p, ";")) {
-        parser_expected(&p, "the end of the statement");
+        parse_missing_end(&p);
         if (r->c->error.span.start != next->span.start || !starts_line(r->c, next) ||
             !opens_statement(r->c, next)) {
             return give_up(r, first, end);

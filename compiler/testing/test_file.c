@@ -232,12 +232,19 @@ static bool read_job(Reader *r) {
     return true;
 }
 
+// The line with which `stc run` ends a table.
+static bool is_row_count(const char *text) {
+    const char *rest = text + strspn(text, "0123456789");
+    return rest > text && (strncmp(rest, " row in set", strlen(" row in set")) == 0 ||
+                           strncmp(rest, " rows in set", strlen(" rows in set")) == 0);
+}
+
 static bool read_line(Reader *r, Line line) {
     StdBytes text = place_bytes(line.place);
     r->line = line;
     r->at = text.data;
     r->end = text.data + text.length;
-    if (line_is_comment(line)) {
+    if (line_is_comment(line) || is_row_count(text.data)) {
         return true;
     }
     if (line_is_of_sheet(line)) {

@@ -1,10 +1,14 @@
 #include "runtime/job/signals.h"
 
 #include "runtime/functions/crash.h"
+#include "runtime/host.h"
 
 #include <signal.h>
 
 enum { WATCH_IS_OVER = -1 };
+
+// `timeout` signals its child and then their group, which is one request and not two.
+enum { ECHO_NS = 100 * 1000 * 1000 };
 
 static sigset_t watched_signals(void) {
     sigset_t signals;
@@ -27,15 +31,17 @@ static void die_of(int number) {
 static void *await_signals(void *argument) {
     RtSignalWatch *watch = argument;
     sigset_t signals = watched_signals();
+    int64_t first_ns = 0;
     for (int number = 0; sigwait(&signals, &number) == 0;) {
         int earlier = 0;
         if (number == SIGUSR1) {
             rt_stop_report(watch->stop);
         } else if (atomic_compare_exchange_strong(&watch->signal, &earlier, number)) {
+            first_ns = rt_stopwatch_ns();
             rt_stop_request(watch->stop);
         } else if (earlier == WATCH_IS_OVER) {
             break;
-        } else {
+        } else if (number != earlier || rt_stopwatch_ns() - first_ns > ECHO_NS) {
             die_of(number);
         }
     }

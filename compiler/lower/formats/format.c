@@ -1,6 +1,8 @@
 // The table of formats.
 #include "compiler/lower/formats/format.h"
 
+#include "compiler/base/spelling.h"
+
 static const Format *const formats[] = {&format_csv,
                                         &format_json,
                                         &format_raw,
@@ -32,6 +34,7 @@ const Format *format_find(Compiler *c, const Option *option) {
     }
     diag_error(c, option->span, "format '%s' is not supported", option->value);
     diag_suggest(c, option->value, names);
+    diag_hint(c, "the formats are %s", spelling_joined(c, names, ", "));
     return NULL;
 }
 

@@ -108,4 +108,5 @@ void parse_describe(Parser *p, AstStatement *statement);
 
 // statement.c
 const AstStatement *parse_statement(Parser *p);
+void parse_missing_end(Parser *p); // Fails at a token that follows a whole statement.
 AstPartition parse_optional_partition(Parser *p);

@@ -5,6 +5,7 @@ import re
 import shutil
 import signal
 import subprocess
+import time
 
 import pytest
 
@@ -131,6 +132,20 @@ def test_second_signal_ends_a_job_that_cannot_stop(stc_path, tmp_path):
         job.send_signal(signal.SIGTERM)
         job.send_signal(signal.SIGINT)
         assert job.wait(10) in (-signal.SIGTERM, -signal.SIGINT)
+
+
+def test_a_signal_that_comes_twice_at_once_is_one_request(stc_path, tmp_path):
+    script = create_table("s", "a STRING", connector="datagen", **{"rows-per-second": 10**9})
+    with start([stc_path, "run", "-e", script + "SELECT * FROM s", *FOLDER], tmp_path) as job:
+        job.stdout.readline()
+        began = time.monotonic()
+        for _ in range(2):
+            job.send_signal(signal.SIGTERM)
+            time.sleep(0.002)
+        if time.monotonic() - began > 0.02:
+            pytest.skip("this machine is too busy to send two signals at once")
+        job.communicate()
+        assert job.returncode == 0
 
 
 def test_parts_appear_with_each_checkpoint_of_an_idle_job(stc_path, tmp_path):

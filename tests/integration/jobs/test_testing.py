@@ -285,8 +285,7 @@ def test_what_stc_run_prints_can_be_pasted(bench, stc):
     job = (
         "SELECT k, COUNT(*) FROM (VALUES ('a'), ('a'), (CAST(NULL AS STRING))) AS t (k) GROUP BY k"
     )
-    printed = stc("run", "-e", job).stdout.splitlines()
-    table = "\n".join(line for line in printed if line[0] in "+|")
+    table = stc("run", "-e", job).stdout
     bench.passes(job, f"test it\nexpect changelog of result\n{table}")
 
 

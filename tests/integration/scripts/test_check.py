@@ -360,3 +360,19 @@ def test_standard_input_is_read_by_one_statement(stc):
     stc("check", "-e", script)
     refusal = stc("run", "-e", script + "TABLE s", stdin="", status=1).stderr
     assert f"<sql>:3:23: {refusal}" in stc("check", "-e", script + "TABLE s", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("script", "status", "advice"),
+    [
+        ("CREATE VIEW v AS VALUES (1)\nSELECT * FROM v", 1, "is a ';' missing before it?"),
+        ("SET 'execution.checkpointing.dir' = 's3://b/k'; SELECT 1", 0, "needs --checkpoint-dir"),
+        (
+            "CREATE TABLE t (n INT) WITH ('connector' = 'stdin', 'format' = 'parquet'); TABLE t",
+            1,
+            "the formats are csv, json",
+        ),
+    ],
+)
+def test_usual_stumbles_get_advice(stc, script, status, advice):
+    assert advice in stc("check", "-e", script, status=status).stderr
