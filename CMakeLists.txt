@@ -35,8 +35,8 @@ function(stc_layer directory)
 endfunction()
 
 stc_layer(stdlib USES ${STC_ARCHIVES} m Threads::Threads ${CMAKE_DL_LIBS})
-stc_layer(runtime EXCLUDE "(job/main\\.c|plugins/.*)" USES stc_stdlib)
-stc_layer(codegen EXCLUDE "llvm/plugin/[^/]*" USES stc_runtime)
+stc_layer(runtime EXCLUDE "(job/main\\.c|plugins/.*|flink/jni/.*)" USES stc_stdlib)
+stc_layer(codegen EXCLUDE "llvm/plugin/[^/]*" USES stc_runtime ${STC_ZIP_ARCHIVE})
 stc_layer(compiler EXCLUDE "cli/.*" USES stc_codegen)
 
 include(cmake/codegen.cmake)
@@ -44,6 +44,7 @@ include(cmake/functions.cmake)
 include(cmake/page.cmake)
 include(cmake/plugins.cmake)
 include(cmake/jobs.cmake)
+include(cmake/flink.cmake)
 include(cmake/library.cmake)
 
 stc_glob(cli_sources compiler/cli/*.c)

@@ -18,6 +18,7 @@ foreach(name edit tinfo bsd)
 endforeach()
 
 find_library(STC_TCC_ARCHIVE libtcc.a REQUIRED)
+find_library(STC_ZIP_ARCHIVE libminizip.a REQUIRED)
 
 find_program(STC_LLVM_CONFIG llvm-config-19 REQUIRED)
 execute_process(COMMAND ${STC_LLVM_CONFIG} --prefix OUTPUT_VARIABLE STC_LLVM_PREFIX

@@ -10,7 +10,7 @@ add_custom_command(
     OUTPUT ${library_object}
     COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${library_object}
             --whole-archive $<TARGET_FILE:stc_compiler> --no-whole-archive
-            ${inner_archives} ${STC_ARCHIVES}
+            ${inner_archives} ${STC_ZIP_ARCHIVE} ${STC_ARCHIVES}
     COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=stc_* ${library_object}
     DEPENDS stc_compiler ${inner_layers}
     COMMENT "Hiding the private symbols of libstc" VERBATIM)

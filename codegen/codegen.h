@@ -23,6 +23,7 @@ typedef struct CodegenTarget {
     const char *path;
     const char *cpu; // An LLVM name, or NULL for this machine's.
     bool is_static;
+    bool is_jar; // For Flink, and not an executable.
 } CodegenTarget;
 
 // Links the module with the runtime, whose `main` calls the module's exported `stc_declare_job`.

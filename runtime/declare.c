@@ -19,6 +19,11 @@ void rt_job_add_dataflow(RtJob *job, int32_t threads, int32_t key_group_count,
                            .idle_timeout_ms = idle_timeout_ms});
 }
 
+void rt_job_add_setting(RtJob *job, const char *key, const char *value) {
+    LIST_PUSH(&job->arena, &job->steps.items[job->steps.count - 1].settings,
+              (RtOption){key, value});
+}
+
 void rt_job_set_checkpoints(RtJob *job, const char *folder, int32_t is_tuned, int64_t interval_ms,
                             int64_t pause_ms, int32_t retained_count,
                             int32_t tolerable_failure_count, int32_t is_incremental) {
@@ -160,6 +165,12 @@ void rt_declare_input(RtStagePlan *stage, RtStagePlan *from, int32_t slot_size, 
                                  .row = row};
     LIST_PUSH(stage->arena, &from->outputs, exchange);
     LIST_PUSH(stage->arena, &stage->inputs, exchange);
+}
+
+void rt_declare_strings(RtStagePlan *stage, const RtSlotString *strings, int32_t count) {
+    RtExchangePlan *exchange = stage->inputs.items[stage->inputs.count - 1];
+    exchange->strings = strings;
+    exchange->string_count = count;
 }
 
 void rt_declare_state(RtStagePlan *stage, const RtLayout *layout, int64_t time_to_live_ms,

@@ -32,6 +32,13 @@ enum { RT_KEY_VARIES = -1, RT_USUAL_KEY_GROUP_COUNT = 128 };
 
 typedef struct RtStagePlan RtStagePlan;
 
+// Where a slot points to bytes outside itself. Each is an offset in the slot.
+typedef struct RtSlotString {
+    int32_t data;
+    int32_t length;
+    int32_t null_flag; // 0 for none. While that byte is set, the other two mean nothing.
+} RtSlotString;
+
 typedef struct RtExchangePlan {
     RtStagePlan *from;
     int output; // Its position in from->outputs.
@@ -39,6 +46,8 @@ typedef struct RtExchangePlan {
     int32_t key_length; // Of the record after the RtSlot; if it varies, a StdBytes stands there.
     bool carries_watermarks; // The last one, RT_TIME_MAX, always passes.
     RtRowCode *row;
+    const RtSlotString *strings; // Only a job for a cluster declares them.
+    int32_t string_count;
 } RtExchangePlan;
 typedef LIST(RtExchangePlan *) RtExchangePlanList;
 
@@ -76,6 +85,11 @@ struct RtStagePlan {
     int64_t row_limit;
 };
 
+// The table that it reads, writes or looks up, or NULL.
+static inline RtEndpoint *rt_stage_table(const RtStagePlan *stage) {
+    return stage->endpoint ? stage->endpoint : (RtEndpoint *)stage->lookup.table;
+}
+
 typedef struct RtCheckpointPolicy {
     int64_t interval_ms; // 0 if only the end of the step is stored, as in batch mode.
     int64_t pause_ms;    // From the end of one to the start of the next.
@@ -92,6 +106,7 @@ typedef struct RtStepPlan {
     uint32_t key_group_count;
     int64_t idle_timeout_ms; // A source without data for this long is idle; 0 for never.
     RtCheckpointPolicy checkpoints;
+    LIST(RtOption) settings; // All that the script has SET, in a job for a cluster.
     struct RtEntry *entries; // In the job's manifest, one for each stage. NULL if it has none.
 } RtStepPlan;
 
@@ -111,6 +126,7 @@ HELPER void rt_job_add_text(RtJob *job, const char *text);
 // A number that the script leaves open is 0.
 HELPER void rt_job_add_dataflow(RtJob *job, int32_t threads, int32_t key_group_count,
                                 int64_t idle_timeout_ms);
+HELPER void rt_job_add_setting(RtJob *job, const char *key, const char *value);
 // `folder` may be NULL.
 HELPER void rt_job_set_checkpoints(RtJob *job, const char *folder, int32_t is_tuned,
                                    int64_t interval_ms, int64_t pause_ms, int32_t retained_count,
@@ -135,6 +151,8 @@ HELPER void rt_declare_lookup(RtStagePlan *stage, const RtEndpoint *table, int64
                               int64_t retry_delay_ms);
 HELPER void rt_declare_input(RtStagePlan *stage, RtStagePlan *from, int32_t slot_size,
                              int32_t key_length, int32_t carries_watermarks, RtRowCode *row);
+// Of its newest input.
+HELPER void rt_declare_strings(RtStagePlan *stage, const RtSlotString *strings, int32_t count);
 HELPER void rt_declare_state(RtStagePlan *stage, const RtLayout *layout, int64_t time_to_live_ms,
                              int32_t has_initial_key);
 HELPER void rt_declare_row_limit(RtStagePlan *stage, int64_t row_limit);

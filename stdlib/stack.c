@@ -14,6 +14,11 @@ __attribute__((weak)) void __sanitizer_finish_switch_fiber(void *saved, const vo
 
 enum { GUARD_SIZE = 1 << 20 };
 
+// It lies just above the stack's memory, which lies above a guard.
+struct StdStack {
+    size_t size;
+};
+
 typedef struct Excursion {
     StdFailure *failure;
     void (*work)(void *);
@@ -62,17 +67,36 @@ static void run_on(char *stack, size_t size, Excursion *excursion) {
     setcontext(&there);
 }
 
-bool std_stack_run(StdFailure *failure, size_t size, void (*work)(void *), void *argument) {
-    char *memory = mmap(NULL, GUARD_SIZE + size, PROT_READ | PROT_WRITE,
+StdStack *std_stack_create(size_t size) {
+    char *memory = mmap(NULL, GUARD_SIZE + size + sizeof(StdStack), PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (memory == MAP_FAILED) {
+        return NULL;
+    }
+    mprotect(memory, GUARD_SIZE, PROT_NONE);
+    madvise(memory, GUARD_SIZE + size + sizeof(StdStack), MADV_NOHUGEPAGE);
+    StdStack *stack = (StdStack *)(memory + GUARD_SIZE + size);
+    stack->size = size;
+    return stack;
+}
+
+bool std_stack_enter(StdStack *stack, StdFailure *failure, void (*work)(void *), void *argument) {
+    Excursion excursion = {failure, work, argument};
+    run_on((char *)stack - stack->size, stack->size, &excursion);
+    return excursion.has_returned;
+}
+
+void std_stack_destroy(StdStack *stack) {
+    munmap((char *)stack - stack->size - GUARD_SIZE, GUARD_SIZE + stack->size + sizeof *stack);
+}
+
+bool std_stack_run(StdFailure *failure, size_t size, void (*work)(void *), void *argument) {
+    StdStack *stack = std_stack_create(size);
+    if (!stack) {
         snprintf(failure->message, sizeof failure->message, "out of memory");
         return false;
     }
-    mprotect(memory, GUARD_SIZE, PROT_NONE);
-    madvise(memory, GUARD_SIZE + size, MADV_NOHUGEPAGE);
-    Excursion excursion = {failure, work, argument};
-    run_on(memory + GUARD_SIZE, size, &excursion);
-    munmap(memory, GUARD_SIZE + size);
-    return excursion.has_returned;
+    bool has_returned = std_stack_enter(stack, failure, work, argument);
+    std_stack_destroy(stack);
+    return has_returned;
 }

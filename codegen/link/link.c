@@ -2,6 +2,7 @@
 
 #include "codegen/build_config.h"
 #include "codegen/installation.h"
+#include "codegen/link/jar.h"
 #include "codegen/link/job_data.h"
 #include "codegen/process.h"
 
@@ -32,6 +33,19 @@ static bool add_plugin(Linker *linker, const Plugin *plugin, bool is_static) {
     }
     add(linker, std_arena_format(arena, "-l:%s", plugin->library));
     return true;
+}
+
+// No code calls the methods of JNI, so all of them are taken.
+static bool add_flink_host(Linker *linker) {
+    const char *exports = codegen_support_file(linker->arena, "flink/exports.map", linker->error);
+    add(linker, "-shared");
+    add(linker, "-Wl,--wrap=stdin,--wrap=stdout,--wrap=stderr"); // See runtime/flink/jni/streams.c.
+    add(linker, "-Wl,--no-undefined,--whole-archive");
+    bool is_found = exports && add_archive(linker, "flink/libstc_flink_jni.a");
+    add(linker, "-Wl,--no-whole-archive");
+    add(linker, "-Xlinker");
+    add(linker, std_arena_format(linker->arena, "--version-script=%s", exports ? exports : ""));
+    return is_found;
 }
 
 static bool add_archives(Linker *linker, bool is_static) {
@@ -66,7 +80,7 @@ static bool build_command(Linker *linker, const CodegenTarget *target) {
     add(linker, "-xassembler");
     add(linker, PROCESS_NOTE_PATH);
     add(linker, "-xnone");
-    if (!add_archives(linker, target->is_static)) {
+    if ((target->is_jar && !add_flink_host(linker)) || !add_archives(linker, target->is_static)) {
         return false;
     }
     add(linker, "-lm");
@@ -102,6 +116,8 @@ bool link_executable(StdArena *arena, const void *object, size_t size, PluginLis
     }
     if (!cc.has_succeeded) {
         *error = explain_failure(&linker, target->path, cc.messages);
+        return false;
     }
-    return cc.has_succeeded;
+    const char *host = target->is_jar ? codegen_support_file(arena, "flink/host.jar", error) : NULL;
+    return !target->is_jar || (host && jar_wrap_library(arena, target->path, host, error));
 }

@@ -83,6 +83,10 @@ void stc_set_notice_handler(StcSession *session, StcNoticeHandler *handler, void
 
 // ---- Compiling
 
+void stc_target_flink(StcSession *session) {
+    session->targets_flink = true;
+}
+
 void stc_forbid_c(StcSession *session) {
     session->forbids_c = true;
 }
@@ -99,6 +103,7 @@ static Compiler *start_compiler(const Request *request) {
                     .text_length = (int32_t)request->length,
                     .pipes = &session->pipes,
                     .has_own_stack = true,
+                    .is_distributed = session->targets_flink,
                     .forbids_c = session->forbids_c};
     c->file_name = std_arena_copy(arena, request->name, strlen(request->name));
     c->text = std_arena_copy(arena, request->text, request->length);
@@ -206,8 +211,8 @@ static const IrModule *lower_static(StcSession *session) {
 static void link_job(void *argument) {
     const Request *request = argument;
     StcSession *session = request->session;
-    CodegenTarget target = {request->target->path, request->target->cpu,
-                            request->target->is_static};
+    CodegenTarget target = {request->target->path, request->target->cpu, request->target->is_static,
+                            session->compiler.is_distributed};
     if (target.is_static && !target.cpu) { // Such a file is made to be moved.
         target.cpu = "x86-64";
     }

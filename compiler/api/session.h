@@ -15,6 +15,7 @@ struct StcSession {
     Compiler compiler;
     const Program *program; // NULL until a script compiles.
     bool forbids_c;
+    bool targets_flink;
     const char *error;
     // Needs no memory when that has run out.
     char error_buffer[STD_MESSAGE_SIZE + sizeof "error: "];

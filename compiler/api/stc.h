@@ -42,6 +42,9 @@ enum { STC_SCRIPT_LIMIT_BYTES = 64 << 20 };
 // From now on, a script that declares a function in C is refused before any of its C is read.
 void stc_forbid_c(StcSession *session);
 
+// Has later scripts planned for an Apache Flink cluster. stc_link then writes a jar.
+void stc_target_flink(StcSession *session);
+
 // Parses, checks and plans a script, which replaces the session's previous one and inherits nothing
 // from it. `name` stands for the script in messages. Both are copied.
 bool stc_compile(StcSession *session, const char *name, const char *text, size_t length);

@@ -49,6 +49,7 @@ typedef struct Compiler {
     bool disables_fusion;      // To measure what it gains.
     bool hides_secrets;        // The generated code is only to be shown.
     bool is_static;            // It is for a job that can load no shared library.
+    bool is_distributed;       // It is for a Flink cluster, where a stage has many subtasks.
     bool forbids_c;            // SQL may declare no function in C.
     bool only_checks;          // No code will run, so no library is loaded and no pipe is read.
     bool identifies_functions; // Plans are described for fingerprints, and not for people.

@@ -258,6 +258,11 @@ static bool apply_flag(Parser *p, const Flag *flag, const char *value) {
     case FLAG_UPDATE: arguments->updates = true; break;
     case FLAG_JUNIT: arguments->junit_path = value; break;
     case FLAG_OUTPUT: arguments->target.path = value; break;
+    case FLAG_TARGET:
+        if (strcasecmp(value, "flink") == 0) {
+            stc_target_flink(p->session);
+        }
+        break;
     case FLAG_STATIC: arguments->target.is_static = true; break;
     case FLAG_CPU: arguments->target.cpu = value; break;
     case FLAG_EMIT: arguments->emit = (StcEmit)choice; break;

@@ -73,6 +73,8 @@ const Flag flag_table[] = {
     {FLAG_UPDATE, "--update", NULL, OF(TEST), "rewrites the expected rows to what the job gives"},
     {FLAG_JUNIT, "--junit", "FILE", OF(TEST), "also writes the results there, as JUnit XML"},
     {FLAG_OUTPUT, "--output", "JOB", OF(COMPILE), "the executable to write", "-o"},
+    {FLAG_TARGET, "--target", "native|flink", OF(COMPILE) | OF(EXPLAIN) | OF(CHECK),
+     "flink makes the job a jar for an Apache Flink cluster; by default, native"},
     {FLAG_STATIC, "--static", NULL, OF(COMPILE),
      "makes one file that runs on a machine with nothing installed"},
     {FLAG_CPU, "--cpu", "NAME", OF(COMPILE),

@@ -34,6 +34,7 @@ typedef enum {
     FLAG_UPDATE,
     FLAG_JUNIT,
     FLAG_OUTPUT,
+    FLAG_TARGET,
     FLAG_STATIC,
     FLAG_CPU,
     FLAG_EMIT,

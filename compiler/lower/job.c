@@ -4,6 +4,7 @@
 #include "compiler/lower/stage.h"
 #include "compiler/optimizer/explain.h"
 #include "compiler/plan/describe.h"
+#include "runtime/options.h"
 #include "stdlib/text.h"
 
 // Generates the entry point: the calls of runtime/declare.h.
@@ -24,6 +25,16 @@ static void declare_input(const Declaring *d, const StageLowering *lowered, cons
     IR_CALL(d->ir, rt_declare_input, d->stages[input->to->index], d->stages[input->from->index],
             ir_i32(slot.size), ir_i32(slot.key_length), ir_i32(input->carries_watermarks),
             address_of(d, lowered->rows[input->port]));
+    if (!d->c->is_distributed) {
+        return;
+    }
+    SlotStringList strings =
+        input->to->kind == STAGE_SINK ? slot_strings_of_record(d->c) : slot_strings(d->c, &slot);
+    if (strings.count > 0) {
+        IR_CALL(d->ir, rt_declare_strings, d->stages[input->to->index],
+                ir_data(d->ir, strings.items, (size_t)strings.count * sizeof *strings.items),
+                ir_i32(strings.count));
+    }
 }
 
 static bool takes_first_rows(Compiler *c, const Plan *plan) {
@@ -155,12 +166,25 @@ static void declare_checkpoints(const Declaring *d, const Settings *settings) {
             ir_i32(own->is_incremental));
 }
 
+static void declare_settings(const Declaring *d, const Settings *settings) {
+    LIST_EACH (entry, settings->entries) {
+        IrValue key = ir_string(d->ir, entry->key);
+        const char *value = d->c->hides_secrets
+                                ? rt_option_shown(d->c->arena, entry->key, entry->value)
+                                : entry->value;
+        IR_CALL(d->ir, rt_job_add_setting, d->job, key, ir_string(d->ir, value));
+    }
+}
+
 static bool lower_dataflow(Declaring *d, const Dataflow *dataflow) {
     d->stages = ARENA_ARRAY(d->c->arena, IrValue, dataflow->stages.count);
     const Settings *settings = d->c->settings;
     IR_CALL(d->ir, rt_job_add_dataflow, d->job, ir_i32(settings->parallelism),
             ir_i32(settings->max_parallelism), ir_i64(settings->idle_timeout_ms));
     declare_checkpoints(d, settings);
+    if (d->c->is_distributed) {
+        declare_settings(d, settings);
+    }
     const char *name = option_text(settings->entries, "pipeline.name", NULL);
     if (name) {
         IR_CALL(d->ir, rt_job_set_name, d->job, ir_string(d->ir, name));

@@ -1,7 +1,5 @@
 #include "compiler/lower/slot.h"
 
-#include "runtime/declare.h"
-
 enum { KEY = sizeof(RtSlot) };
 
 struct SlotColumn {
@@ -142,4 +140,33 @@ Row slot_load(const Lowering *l, const SlotLayout *layout, IrValue slot) {
                       : keys.items[column->key_position]);
     }
     return row;
+}
+
+static RtSlotString bytes_at(size_t offset) {
+    return (RtSlotString){(int32_t)(offset + offsetof(StdBytes, data)),
+                          (int32_t)(offset + offsetof(StdBytes, length))};
+}
+
+SlotStringList slot_strings(Compiler *c, const SlotLayout *layout) {
+    SlotStringList strings = {0};
+    if (layout->key_length == RT_KEY_VARIES) {
+        LIST_PUSH(c->arena, &strings, bytes_at(KEY));
+    }
+    FieldList fields = layout->producer->columns;
+    for (int i = 0; i < fields.count; i++) {
+        const SlotColumn *column = &layout->columns[i];
+        if (column->key_position == NO_COLUMN && value_is_bytes(fields.items[i].type)) {
+            LIST_PUSH(c->arena, &strings,
+                      (RtSlotString){(int32_t)column->first, (int32_t)column->second,
+                                     (int32_t)column->null_flag});
+        }
+    }
+    return strings;
+}
+
+SlotStringList slot_strings_of_record(Compiler *c) {
+    SlotStringList strings = {0};
+    LIST_PUSH(c->arena, &strings, bytes_at(offsetof(RtRecord, payload)));
+    LIST_PUSH(c->arena, &strings, bytes_at(offsetof(RtRecord, route)));
+    return strings;
 }

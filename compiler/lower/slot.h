@@ -5,6 +5,7 @@
 // A column that is part of the key is read from the key.
 #pragma once
 #include "compiler/lower/record.h"
+#include "runtime/declare.h"
 
 typedef struct SlotColumn SlotColumn;
 
@@ -31,3 +32,9 @@ IrValue slot_add(const Lowering *l, const SlotLayout *layout, int output, const 
 void slot_store(const Lowering *l, const SlotLayout *layout, IrValue slot, const Row *row);
 
 Row slot_load(const Lowering *l, const SlotLayout *layout, IrValue slot);
+
+typedef LIST(RtSlotString) SlotStringList;
+
+// Where such a slot points to bytes outside itself; and where a sink's RtRecord does.
+SlotStringList slot_strings(Compiler *c, const SlotLayout *layout);
+SlotStringList slot_strings_of_record(Compiler *c);

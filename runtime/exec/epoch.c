@@ -4,6 +4,7 @@
 #include "runtime/exec/letters.h"
 #include "runtime/exec/merge.h"
 #include "runtime/exec/report.h"
+#include "runtime/stage/records.h"
 
 #include <sys/param.h>
 
@@ -198,26 +199,11 @@ bool rt_epoch_settle(RtRun *run, RtEpoch *epoch, int worker, RtError *error) {
 }
 
 static bool write_batch(RtNode *node, const RtBatch *batch, RtError *error) {
-    const RtSinkType *type = node->sink_type;
-    const RtRecord *end = (const RtRecord *)batch->next;
-    for (const RtRecord *first = (const RtRecord *)batch->slots; first != end;) {
-        const RtRecord *stop = first;
-        int64_t bytes = 0;
-        for (; stop < end && stop->slot.kind < RT_WATERMARK; stop++) {
-            bytes += MAX(stop->payload.length, 0);
-        }
-        node->written_bytes += bytes;
-        node->copies->measure.rows += stop - first;
-        if (stop > first && !type->write(node->sink, first, (size_t)(stop - first), error)) {
-            return false;
-        }
-        if (stop < end && stop->slot.kind == RT_WATERMARK && type->watermark &&
-            !type->watermark(node->sink, stop->slot.watermark_ms, error)) {
-            return false;
-        }
-        first = stop < end ? stop + 1 : end;
-    }
-    return true;
+    RtWriteCount count = {0};
+    bool is_written = rt_records_write(node->sink_type, node->sink, batch, &count, error);
+    node->written_bytes += count.bytes;
+    node->copies->measure.rows += count.rows;
+    return is_written;
 }
 
 static bool is_flush_due(const RtEpoch *epoch, const RtNode *node) {

@@ -1,26 +1,13 @@
 // The entry point of a compiled job.
+#include "runtime/job/compiled.h"
 #include "runtime/job/job.h"
 #include "runtime/job/process.h"
 #include "runtime/job/signals.h"
 #include "stdlib/display.h"
-#include "stdlib/processor.h"
 
 #include <stdio.h>
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_WRONG_USAGE };
-
-void stc_declare_job(RtJob *job);
-extern const uint64_t stc_job_features; // What the generated code may use.
-
-// An older processor would stop at the first unknown instruction, or take it for another.
-static bool check_processor(RtError *error) {
-    uint64_t lacking = stc_job_features & ~std_processor_features();
-    return lacking == 0 ||
-           rt_error(error,
-                    "this processor lacks %s, which the job was compiled to use; compile it with "
-                    "'--cpu x86-64' to run on any",
-                    std_processor_feature_name(__builtin_ctzll(lacking)));
-}
 
 static bool run(RtFlags *flags, RtError *error) {
     RtStop stop;
@@ -63,7 +50,7 @@ int main(int argc, char **argv) {
         }
     }
     rt_process_prepare();
-    if (!check_processor(&error) || !run(&flags, &error)) {
+    if (!rt_check_processor(stc_job_features, &error) || !run(&flags, &error)) {
         fprintf(stderr, "error: %s\n", error.message);
         return EXIT_FAILED;
     }

@@ -6,8 +6,7 @@
 
 enum { WARNING_PERCENT = 80 };
 
-static const char REMEDY[] = "bound its state with a window or 'table.exec.state.ttl', or raise "
-                             "--memory-limit";
+static const char REMEDY[] = "bound its state with a window or 'table.exec.state.ttl', or raise";
 
 static double mebibytes(size_t size) {
     return (double)size / (1 << 20);
@@ -24,9 +23,9 @@ static const RtAccount *largest_account(const RtBudget *budget) {
 static void describe(const RtBudget *budget, const char *start, char message[STD_MESSAGE_SIZE]) {
     const RtAccount *largest = largest_account(budget);
     snprintf(message, STD_MESSAGE_SIZE,
-             "%s memory limit of %.0f MiB, of which %.0f MiB are held by the %s %.200s; %s", start,
-             mebibytes(budget->limit_bytes), mebibytes(largest->used_bytes), largest->name,
-             largest->description, REMEDY);
+             "%s memory limit of %.0f MiB, of which %.0f MiB are held by the %s %.200s; %s %s",
+             start, mebibytes(budget->limit_bytes), mebibytes(largest->used_bytes), largest->name,
+             largest->description, REMEDY, budget->setting ? budget->setting : "--memory-limit");
 }
 
 void rt_account_charge(RtAccount *account, size_t size, StdFailure *failure) {

@@ -11,6 +11,7 @@ typedef struct RtBudget {
     size_t limit_bytes;
     atomic_size_t used_bytes;
     atomic_bool has_warned;
+    const char *setting; // What raises the limit, if not --memory-limit.
     RtAccount *accounts; // Linked before anything is charged.
 } RtBudget;
 

@@ -43,20 +43,21 @@ static size_t begin_record(RtOutBuffer *out, const char *key, size_t length) {
     return start;
 }
 
-static void end_record(RtSnapshot *snapshot, size_t start) {
-    RtOutBuffer *out = &snapshot->block;
+static void end_record(RtOutBuffer *out, size_t start) {
     if (!out->is_exhausted) {
         uint64_t size = out->size - start - RT_RECORD_SIZE_BYTES;
         memcpy(out->data + start, &size, RT_RECORD_SIZE_BYTES);
     }
+}
+
+static void count_record(RtSnapshot *snapshot) {
     snapshot->record_count++;
-    if (out->size >= BLOCK_BYTES) {
+    if (snapshot->block.size >= BLOCK_BYTES) {
         snapshot->hand_over(snapshot);
     }
 }
 
-static void save_key(const RtState *state, RtItem *key, RtSnapshot *snapshot) {
-    RtOutBuffer *out = &snapshot->block;
+void rt_state_save_key(const RtState *state, RtItem *key, RtOutBuffer *out) {
     RtKeyInfo *info = rt_key_info(key);
     size_t start = begin_record(out, rt_item_key(key, state->layout), (size_t)key->key_length);
     rt_put_number(out, info->birth);
@@ -66,9 +67,14 @@ static void save_key(const RtState *state, RtItem *key, RtSnapshot *snapshot) {
         rt_put_number(out, rt_timers_find(&state->timers, info)->time_ms);
     }
     save_head(out, state->layout, key->head);
-    end_record(snapshot, start);
-    info->is_saved = true;
-    info->change_number = 0;
+    end_record(out, start);
+}
+
+static void save_key(const RtState *state, RtItem *key, RtSnapshot *snapshot) {
+    rt_state_save_key(state, key, &snapshot->block);
+    count_record(snapshot);
+    rt_key_info(key)->is_saved = true;
+    rt_key_info(key)->change_number = 0;
 }
 
 // Removals come first, since a key may have come back.
@@ -78,8 +84,9 @@ static void save_changes(const RtState *state, RtSnapshot *snapshot) {
         size_t length = 0;
         memcpy(&length, changes->removed.data + offset, sizeof length);
         offset += sizeof length;
-        end_record(snapshot,
+        end_record(&snapshot->block,
                    begin_record(&snapshot->block, changes->removed.data + offset, length));
+        count_record(snapshot);
         offset += length;
     }
     RtItem *const *keys = (RtItem *const *)changes->keys.data;

@@ -17,6 +17,9 @@ typedef struct RtSnapshot {
 // Saves every key, or those that have changed since the last save or restore.
 void rt_state_save(RtState *state, bool is_whole, RtSnapshot *snapshot);
 
+// Appends the record of one key, for a host that orders a whole snapshot itself.
+void rt_state_save_key(const RtState *state, RtItem *key, RtOutBuffer *out);
+
 // The records that saving only the changes would give.
 int64_t rt_state_change_count(const RtState *state);
 

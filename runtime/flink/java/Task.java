@@ -1,0 +1,142 @@
+package stc.flink;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.apache.flink.metrics.MetricGroup;
+
+/** The Java half of task.h, which has the contract. One thread uses it at a time. */
+final class Task implements AutoCloseable {
+    static final int ALL_PORTS = -1;
+    private static final int PADDING = 64; // STD_PADDING
+
+    /** In the order of RtReadStatus. */
+    enum Read { DATA, SPLIT_END, WAIT, END }
+
+    /** In the order of RtTaskStatus. */
+    enum Status {
+        WATERMARK_MS,
+        IS_IDLE,
+        WAKE_AT_MS,
+        ROW_COUNT,
+        LATE_COUNT,
+        STATE_BYTES,
+        DEFERS_CHECKPOINT
+    }
+
+    private long handle;
+    private final ByteBuffer liveStatus;
+    private final long[] status = new long[Status.values().length]; // For any thread, at any time.
+    private ByteBuffer room = ByteBuffer.allocateDirect(0);
+
+    Task(Setup setup, int subtask, long budget, MetricGroup metrics) {
+        Native.require();
+        byte[] json = setup.toJson(subtask);
+        handle = Native.create(lend(json), json.length, budget);
+        liveStatus = Native.status(handle).order(ByteOrder.LITTLE_ENDIAN);
+        readStatus();
+        if (metrics != null) {
+            metrics.gauge("numRowsIn", () -> get(Status.ROW_COUNT));
+            metrics.gauge("numLateRecordsDropped", () -> get(Status.LATE_COUNT));
+            metrics.gauge("stateBytes", () -> get(Status.STATE_BYTES));
+        }
+    }
+
+    @Override
+    public void close() {
+        Native.destroy(handle);
+        handle = 0;
+    }
+
+    /** Copies the bytes to a direct buffer, which holds them until the next call. */
+    private ByteBuffer lend(byte[] bytes) {
+        if (room.capacity() < bytes.length + PADDING) {
+            room = ByteBuffer.allocateDirect(bytes.length + bytes.length / 4 + PADDING);
+        }
+        return room.clear().put(bytes);
+    }
+
+    private static byte[] copy(ByteBuffer borrowed) {
+        if (borrowed == null) {
+            return null;
+        }
+        byte[] bytes = new byte[borrowed.remaining()];
+        borrowed.get(bytes);
+        return bytes;
+    }
+
+    private void readStatus() {
+        for (int i = 0; i < status.length; i++) {
+            status[i] = liveStatus.getLong(i * Long.BYTES);
+        }
+    }
+
+    long get(Status figure) {
+        return status[figure.ordinal()];
+    }
+
+    /** The next parcel or block that the last call gave, or null. */
+    byte[] next() {
+        return copy(Native.next(handle));
+    }
+
+    void flush(boolean isBarrier) {
+        Native.flush(handle, isBarrier);
+        readStatus();
+    }
+
+    void finish() {
+        Native.finish(handle);
+    }
+
+    void push(byte[] parcel, long nowMs) {
+        Native.push(handle, lend(parcel), nowMs);
+        readStatus();
+    }
+
+    void mark(int port, long watermarkMs, boolean isIdle, long nowMs) {
+        Native.mark(handle, port, watermarkMs, isIdle, nowMs);
+        readStatus();
+    }
+
+    void tick(long nowMs) {
+        Native.tick(handle, nowMs);
+        readStatus();
+    }
+
+    Read read() {
+        Read read = Read.values()[Native.read(handle, System.currentTimeMillis())];
+        readStatus();
+        return read;
+    }
+
+    byte[] saveProgress() {
+        return copy(Native.saveProgress(handle));
+    }
+
+    void restoreProgress(byte[] saved) {
+        Native.restoreProgress(handle, lend(saved), saved.length);
+        readStatus();
+    }
+
+    void beginSave() {
+        Native.beginSave(handle);
+    }
+
+    /** The group's next block, or null. */
+    byte[] saveKeys(int keyGroup) {
+        return copy(Native.saveKeys(handle, keyGroup));
+    }
+
+    void beginRestore() {
+        Native.beginRestore(handle);
+    }
+
+    void restoreKeys(byte[] block) {
+        Native.restoreKeys(handle, lend(block), block.length);
+    }
+
+    void endRestore() {
+        Native.endRestore(handle);
+        readStatus();
+    }
+}
