@@ -67,7 +67,7 @@ def promises_of(script: Script) -> Promises:
         "plan-order" in tags
         or follows_steps
         or (drops_rows and not tags.isdisjoint(LATE_BY_PLAN))
-        or SORTED_BY_PLAN <= tags
+        or tags >= SORTED_BY_PLAN
     )
     follows_clock = has_mini_batches(script)
     same_in_any_plan = not follows_plan
