@@ -1,7 +1,7 @@
 // Hands a module to the back end that the caller asks for.
 #include "codegen/ir/builder.h"
 #include "codegen/ir/print.h"
-#include "codegen/link/link.h"
+#include "codegen/link/jar.h"
 #include "codegen/llvm/loader.h"
 #include "codegen/perf_map.h"
 #include "codegen/plugins.h"
@@ -181,8 +181,11 @@ bool codegen_link(StdArena *arena, const IrModule *module, const CodegenTarget *
                   const char **error) {
     check_complete(module);
     LlvmOutput object;
-    return units_check_linkable(arena, module, target->is_static, error) &&
-           llvm_emit_module(arena, module, target->cpu, LLVM_OUTPUT_OBJECT, &object, error) &&
-           link_executable(arena, object.data, object.size, plugins_of(arena, module), target,
-                           error);
+    if ((target->is_jar && !jar_check_host(arena, error)) ||
+        !units_check_linkable(arena, module, target->is_static, error) ||
+        !llvm_emit_module(arena, module, target->cpu, LLVM_OUTPUT_OBJECT, &object, error)) {
+        return false;
+    }
+    LinkJob job = {object.data, object.size, plugins_of(arena, module), target};
+    return target->is_jar ? jar_link(arena, &job, error) : link_executable(arena, &job, error);
 }

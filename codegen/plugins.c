@@ -35,14 +35,17 @@ const Plugin *plugins_find_shared(const IrModule *module) {
     return NULL;
 }
 
+const char *plugin_remedy(StdArena *arena, const Plugin *plugin) {
+    return std_arena_format(
+        arena,
+        "the job needs the library %s, which is not installed; on Debian, run 'apt install %s'",
+        plugin->library, plugin->package);
+}
+
 const char *plugin_explain_missing(StdArena *arena, const Plugin *plugin, const char *messages) {
     bool is_missing = strstr(messages, std_arena_format(arena, "-l:%s", plugin->library)) ||
                       strstr(messages, std_arena_format(arena, "%s: cannot open", plugin->library));
-    return is_missing ? std_arena_format(arena,
-                                         "the job needs the library %s, which is not installed; "
-                                         "on Debian, run 'apt install %s'",
-                                         plugin->library, plugin->package)
-                      : NULL;
+    return is_missing ? plugin_remedy(arena, plugin) : NULL;
 }
 
 static const char *explain_failure(StdArena *arena, const char *plugin, const char *cause) {

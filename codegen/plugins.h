@@ -18,8 +18,10 @@ PluginList plugins_of(StdArena *arena, const IrModule *module);
 // The first of them that a static job cannot contain, or NULL.
 const Plugin *plugins_find_shared(const IrModule *module);
 
-// If the messages of the linker or the loader say that the client is missing, says what to install.
-// Otherwise returns NULL.
+// Says that the client is missing, and what to install.
+const char *plugin_remedy(StdArena *arena, const Plugin *plugin);
+
+// The remedy, if the messages of the linker or the loader call for it. Otherwise NULL.
 const char *plugin_explain_missing(StdArena *arena, const Plugin *plugin, const char *messages);
 
 // Gives the module's helpers that are in plug-ins their addresses. Plug-ins are never unloaded.

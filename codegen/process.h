@@ -2,6 +2,7 @@
 #pragma once
 #include "stdlib/list.h"
 
+#define PROCESS_OUTPUT_PATH "/proc/self/fd/1"
 #define PROCESS_INPUT_PATH "/proc/self/fd/3"
 #define PROCESS_NOTE_PATH "/proc/self/fd/4"
 

@@ -2,7 +2,6 @@
 
 #include "codegen/build_config.h"
 #include "codegen/installation.h"
-#include "codegen/link/jar.h"
 #include "codegen/link/job_data.h"
 #include "codegen/process.h"
 
@@ -35,19 +34,6 @@ static bool add_plugin(Linker *linker, const Plugin *plugin, bool is_static) {
     return true;
 }
 
-// No code calls the methods of JNI, so all of them are taken.
-static bool add_flink_host(Linker *linker) {
-    const char *exports = codegen_support_file(linker->arena, "flink/exports.map", linker->error);
-    add(linker, "-shared");
-    add(linker, "-Wl,--wrap=stdin,--wrap=stdout,--wrap=stderr"); // See runtime/flink/jni/streams.c.
-    add(linker, "-Wl,--no-undefined,--whole-archive");
-    bool is_found = exports && add_archive(linker, "flink/libstc_flink_jni.a");
-    add(linker, "-Wl,--no-whole-archive");
-    add(linker, "-Xlinker");
-    add(linker, std_arena_format(linker->arena, "--version-script=%s", exports ? exports : ""));
-    return is_found;
-}
-
 static bool add_archives(Linker *linker, bool is_static) {
     static const char *const names[] = {STC_JOB_ARCHIVES};
     bool are_found = true;
@@ -62,25 +48,24 @@ static bool add_archives(Linker *linker, bool is_static) {
     return are_found;
 }
 
-static bool build_command(Linker *linker, const CodegenTarget *target) {
+static bool build_command(Linker *linker, bool is_static, const char *output, NameList entry) {
     add(linker, "cc");
     add(linker, "-Wl,--gc-sections,--as-needed");
-    if (target->is_static) {
+    if (is_static) {
         add(linker, "-static");
         add(linker, "-Wl,--wrap=getaddrinfo"); // See runtime/job/static_hosts.c.
     }
     if (STC_INSTRUMENTATION[0] != '\0') {
         add(linker, STC_INSTRUMENTATION);
     }
-    // After "./", a path that starts with '-' or '@' is neither an option nor a file of options.
     add(linker, "-o");
-    add(linker,
-        std_arena_format(linker->arena, "%s%s", target->path[0] == '/' ? "" : "./", target->path));
+    add(linker, output);
     add(linker, PROCESS_INPUT_PATH);
     add(linker, "-xassembler");
     add(linker, PROCESS_NOTE_PATH);
     add(linker, "-xnone");
-    if ((target->is_jar && !add_flink_host(linker)) || !add_archives(linker, target->is_static)) {
+    LIST_APPEND(linker->arena, &linker->arguments, entry);
+    if (!add_archives(linker, is_static)) {
         return false;
     }
     add(linker, "-lm");
@@ -99,25 +84,45 @@ static const char *explain_failure(const Linker *linker, const char *path, const
                             messages[0] ? ":\n" : "", STD_MESSAGE_SIZE, messages);
 }
 
-bool link_executable(StdArena *arena, const void *object, size_t size, PluginList plugins,
-                     const CodegenTarget *target, const char **error) {
-    Linker linker = {arena, error, plugins};
-    if (!build_command(&linker, target)) {
+static bool run_linker(const Linker *linker, const LinkJob *job, Process *cc) {
+    *cc = (Process){linker->arguments, "links a compiled job", job->object, job->object_size,
+                    job_data_assembly(linker->arena, job->target)};
+    if (!cc->note) {
+        *linker->error = "out of memory";
         return false;
     }
-    Process cc = {linker.arguments, "links a compiled job", object, size,
-                  job_data_assembly(arena, target)};
-    if (!cc.note) {
-        *error = "out of memory";
+    if (!process_run(linker->arena, cc, linker->error)) {
         return false;
     }
-    if (!process_run(arena, &cc, error)) {
+    if (!cc->has_succeeded) {
+        *linker->error = explain_failure(linker, job->target->path, cc->messages);
+    }
+    return cc->has_succeeded;
+}
+
+bool link_executable(StdArena *arena, const LinkJob *job, const char **error) {
+    // After "./", a path that starts with '-' or '@' is neither an option nor a file of options.
+    const char *path = job->target->path;
+    const char *output = std_arena_format(arena, "%s%s", path[0] == '/' ? "" : "./", path);
+    Linker linker = {arena, error, job->plugins};
+    Process cc;
+    return build_command(&linker, job->target->is_static, output, (NameList){0}) &&
+           run_linker(&linker, job, &cc);
+}
+
+bool link_library(StdArena *arena, const LinkJob *job, NameList entry, StdBytes *library,
+                  const char **error) {
+    Linker linker = {arena, error, job->plugins};
+    if (!build_command(&linker, false, PROCESS_OUTPUT_PATH, entry)) {
         return false;
     }
-    if (!cc.has_succeeded) {
-        *error = explain_failure(&linker, target->path, cc.messages);
+    add(&linker, "-shared");
+    // Bound at once, a symbol that a machine lacks fails the loading, and not the process later.
+    add(&linker, "-Wl,--no-undefined,-z,now,-z,noexecstack");
+    Process cc;
+    if (!run_linker(&linker, job, &cc)) {
         return false;
     }
-    const char *host = target->is_jar ? codegen_support_file(arena, "flink/host.jar", error) : NULL;
-    return !target->is_jar || (host && jar_wrap_library(arena, target->path, host, error));
+    *library = (StdBytes){cc.output, (int32_t)cc.output_size};
+    return true;
 }

@@ -213,6 +213,10 @@ static void link_job(void *argument) {
     StcSession *session = request->session;
     CodegenTarget target = {request->target->path, request->target->cpu, request->target->is_static,
                             session->compiler.is_distributed};
+    if (target.is_static && target.is_jar) {
+        session_fail(session, "a job for Flink is a jar, and cannot be static");
+        return;
+    }
     if (target.is_static && !target.cpu) { // Such a file is made to be moved.
         target.cpu = "x86-64";
     }
@@ -273,6 +277,9 @@ static void load(void *argument) {
 }
 
 bool stc_run(StcSession *session, StcBackend backend) {
+    if (session->program && session->compiler.is_distributed) {
+        return session_fail(session, "a script that is planned for Flink runs only from its jar");
+    }
     Request request = {session, .backend = backend};
     bool is_done = session_attempt(session, load, &request) &&
                    session_run(session, request.code, &session->flags);

@@ -42,7 +42,8 @@ enum { STC_SCRIPT_LIMIT_BYTES = 64 << 20 };
 // From now on, a script that declares a function in C is refused before any of its C is read.
 void stc_forbid_c(StcSession *session);
 
-// Has later scripts planned for an Apache Flink cluster. stc_link then writes a jar.
+// Has later scripts planned for an Apache Flink cluster. stc_link then writes a jar, and
+// stc_run fails.
 void stc_target_flink(StcSession *session);
 
 // Parses, checks and plans a script, which replaces the session's previous one and inherits nothing

@@ -23,6 +23,7 @@ typedef struct Parser {
     int flag_count;
     const char *command_word; // NULL if there is none, which means the shell.
     bool has_action;          // The word after `checkpoint`.
+    bool targets_flink;
 } Parser;
 
 // The words still to read, which end with NULL.
@@ -258,11 +259,7 @@ static bool apply_flag(Parser *p, const Flag *flag, const char *value) {
     case FLAG_UPDATE: arguments->updates = true; break;
     case FLAG_JUNIT: arguments->junit_path = value; break;
     case FLAG_OUTPUT: arguments->target.path = value; break;
-    case FLAG_TARGET:
-        if (strcasecmp(value, "flink") == 0) {
-            stc_target_flink(p->session);
-        }
-        break;
+    case FLAG_TARGET: p->targets_flink = strcasecmp(value, "flink") == 0; break;
     case FLAG_STATIC: arguments->target.is_static = true; break;
     case FLAG_CPU: arguments->target.cpu = value; break;
     case FLAG_EMIT: arguments->emit = (StcEmit)choice; break;
@@ -348,7 +345,12 @@ static bool check_complete(Parser *p) {
     }
     const char *output = arguments->target.path;
     if (arguments->command == COMMAND_COMPILE && (!output || !*output)) {
-        return complain(p, "error: 'stc compile' needs -o JOB, the executable to write");
+        return complain(p, "error: 'stc compile' needs -o JOB, the %s to write",
+                        p->targets_flink ? "jar" : "executable");
+    }
+    if (p->targets_flink && arguments->target.is_static) {
+        return complain(p, "error: --static makes an executable, and --target flink a jar; for a "
+                           "jar that runs on any processor, use --cpu x86-64");
     }
     return true;
 }
@@ -382,6 +384,9 @@ bool arguments_parse(Arguments *arguments, StcSession *session, int argc, char *
     while (is_known && next_item(&p, &words, &item)) {
         is_known = item.name[0] ? read_flag(&p, &item)
                                 : item.value == p.command_word || read_operand(&p, item.value);
+    }
+    if (p.targets_flink) {
+        stc_target_flink(session);
     }
     return is_known && check_complete(&p);
 }

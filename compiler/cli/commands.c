@@ -24,7 +24,7 @@ const CommandInfo command_table[COMMAND_COUNT] = {
                      "be queried by its path, with no CREATE TABLE. 'stc compile' writes an "
                      "executable instead, and 'stc explain' prints the plans.",
                      "stc run -e \"SELECT SUM(n) FROM 't.csv'\""},
-    [COMMAND_CHECK] = {"check", "(FILE... | - | -e SQL) [--format text|json]",
+    [COMMAND_CHECK] = {"check", "(FILE... | - | -e SQL) [--format text|json] [--target NAME]",
                        "report a script's errors and unbounded state, without running it",
                        "Reports the errors of every statement, and warns of state that grows "
                        "without bound. It runs nothing and connects to nothing. Warnings alone "
@@ -36,12 +36,13 @@ const CommandInfo command_table[COMMAND_COUNT] = {
                       "compares what their sinks get with the expected rows. A PATH is a test "
                       "file, a job, or a folder to search.",
                       "stc test jobs --junit report.xml"},
-    [COMMAND_COMPILE] = {"compile", SCRIPT " -o JOB [--static] [--cpu NAME]",
+    [COMMAND_COMPILE] = {"compile", SCRIPT " -o JOB [--static] [--cpu NAME] [--target NAME]",
                          "write an executable that runs a script",
                          "Writes an executable that does what 'stc run' does with the script, and "
-                         "takes the same job flags.",
+                         "takes the same job flags. With '--target flink' it writes a jar instead, "
+                         "for 'flink run'.",
                          "stc compile job.sql -o job --static"},
-    [COMMAND_EXPLAIN] = {"explain", SCRIPT " [--emit plan|ir|c|llvm|asm]",
+    [COMMAND_EXPLAIN] = {"explain", SCRIPT " [--emit plan|ir|c|llvm|asm] [--target NAME]",
                          "print a script's plans, or its generated code",
                          "Prints the logical, optimized and physical plan of each statement, with "
                          "the state that each operator keeps. It runs nothing.",
@@ -72,9 +73,10 @@ const Flag flag_table[] = {
      "json prints the diagnostics on standard output, for editors"},
     {FLAG_UPDATE, "--update", NULL, OF(TEST), "rewrites the expected rows to what the job gives"},
     {FLAG_JUNIT, "--junit", "FILE", OF(TEST), "also writes the results there, as JUnit XML"},
-    {FLAG_OUTPUT, "--output", "JOB", OF(COMPILE), "the executable to write", "-o"},
+    {FLAG_OUTPUT, "--output", "JOB", OF(COMPILE), "the executable or the jar to write", "-o"},
     {FLAG_TARGET, "--target", "native|flink", OF(COMPILE) | OF(EXPLAIN) | OF(CHECK),
-     "flink makes the job a jar for an Apache Flink cluster; by default, native"},
+     "where the job is to run: native, the default, is one machine, and flink an Apache Flink "
+     "cluster"},
     {FLAG_STATIC, "--static", NULL, OF(COMPILE),
      "makes one file that runs on a machine with nothing installed"},
     {FLAG_CPU, "--cpu", "NAME", OF(COMPILE),

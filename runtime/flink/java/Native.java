@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Properties;
 
 /** The job's shared library. Its methods are in jni/native.c, and every buffer is direct. */
 final class Native {
@@ -17,9 +18,25 @@ final class Native {
     static void require() {
         if (LOADING_FAILURE != null) {
             throw new StcException("the job's native code cannot be loaded on this machine: " +
-                                       LOADING_FAILURE.getMessage(),
+                                       explain(LOADING_FAILURE),
                                    LOADING_FAILURE);
         }
+    }
+
+    // The jar lists the shared libraries that the job needs, each with what to install.
+    private static String explain(Throwable failure) {
+        Properties remedies = new Properties();
+        try (InputStream list = Native.class.getResourceAsStream("libraries.properties")) {
+            remedies.load(list);
+        } catch (IOException unreadable) {
+            failure.addSuppressed(unreadable);
+        }
+        for (String library : remedies.stringPropertyNames()) {
+            if (failure.toString().contains(library + ": cannot open")) {
+                return remedies.getProperty(library);
+            }
+        }
+        return failure.toString();
     }
 
     // A JVM loads a path for one class loader only, so each gets a copy of its own.

@@ -89,7 +89,8 @@ static void a_missing_client_names_its_package(void **state) {
     static const Plugin absent = {"sqlite", "libabsent.so.9", "libabsent9"};
     PluginList plugins = {0};
     LIST_PUSH(&f->arena, &plugins, &absent);
-    assert_false(link_executable(&f->arena, NULL, 0, plugins, &(CodegenTarget){"job"}, &f->error));
+    LinkJob job = {.plugins = plugins, .target = &(CodegenTarget){"job"}};
+    assert_false(link_executable(&f->arena, &job, &f->error));
     assert_non_null(strstr(f->error, "apt install libabsent9"));
 }
 

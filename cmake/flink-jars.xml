@@ -1,0 +1,44 @@
+<!-- The jars that the Java host is compiled against, without what those depend on.
+     `./dev build` has Maven copy them: mvn -f cmake/flink-jars.xml -DoutputDirectory=FOLDER -->
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>stc</groupId><artifactId>flink-jars</artifactId><version>0</version>
+  <packaging>pom</packaging>
+  <properties><flink>2.2.0</flink></properties>
+  <build>
+    <defaultGoal>dependency:copy</defaultGoal>
+    <plugins><plugin>
+      <artifactId>maven-dependency-plugin</artifactId><version>3.6.1</version>
+      <configuration><artifactItems>
+        <item><groupId>org.apache.flink</groupId><version>${flink}</version>
+              <artifactId>flink-annotations</artifactId></item>
+        <item><groupId>org.apache.flink</groupId><version>${flink}</version>
+              <artifactId>flink-clients</artifactId></item>
+        <item><groupId>org.apache.flink</groupId><version>${flink}</version>
+              <artifactId>flink-connector-base</artifactId></item>
+        <item><groupId>org.apache.flink</groupId><version>${flink}</version>
+              <artifactId>flink-connector-files</artifactId></item>
+        <item><groupId>org.apache.flink</groupId><version>${flink}</version>
+              <artifactId>flink-core</artifactId></item>
+        <item><groupId>org.apache.flink</groupId><version>${flink}</version>
+              <artifactId>flink-core-api</artifactId></item>
+        <item><groupId>org.apache.flink</groupId><version>${flink}</version>
+              <artifactId>flink-metrics-core</artifactId></item>
+        <item><groupId>org.apache.flink</groupId><version>${flink}</version>
+              <artifactId>flink-rpc-core</artifactId></item>
+        <item><groupId>org.apache.flink</groupId><version>${flink}</version>
+              <artifactId>flink-runtime</artifactId></item>
+        <item><groupId>org.apache.flink</groupId><version>${flink}</version>
+              <artifactId>flink-streaming-java</artifactId></item>
+        <item><groupId>org.apache.flink</groupId><version>2.18.2-20.0</version>
+              <artifactId>flink-shaded-jackson</artifactId></item>
+        <item><groupId>org.apache.flink</groupId><version>5.0.0-2.2</version>
+              <artifactId>flink-sql-connector-kafka</artifactId></item>
+        <item><groupId>com.google.code.findbugs</groupId><version>1.3.9</version>
+              <artifactId>jsr305</artifactId></item>
+        <item><groupId>org.slf4j</groupId><version>1.7.36</version>
+              <artifactId>slf4j-api</artifactId></item>
+      </artifactItems></configuration>
+    </plugin></plugins>
+  </build>
+</project>
