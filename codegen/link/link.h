@@ -3,7 +3,7 @@
 #pragma once
 #include "codegen/codegen.h"
 #include "codegen/plugins.h"
-#include "stdlib/bytes.h"
+#include "stdlib/context.h"
 
 typedef struct LinkJob {
     const void *object;
