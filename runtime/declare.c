@@ -140,6 +140,10 @@ void rt_declare_row_limit(RtStagePlan *stage, int64_t row_limit) {
     stage->row_limit = row_limit;
 }
 
+void rt_declare_spread(RtStagePlan *stage, int32_t spread) {
+    stage->spread = (RtSinkSpread)spread;
+}
+
 void rt_declare_carried_word(RtStagePlan *stage, int32_t offset) {
     LIST_PUSH(stage->arena, &stage->carried_words, offset);
 }

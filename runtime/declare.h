@@ -39,6 +39,14 @@ typedef struct RtSlotString {
     int32_t null_flag; // 0 for none. While that byte is set, the other two mean nothing.
 } RtSlotString;
 
+// When a cluster shuffles a sink's records by their hash. Otherwise all those of one subtask go to
+// one of the sink's.
+typedef enum {
+    RT_SPREAD_NEVER,
+    RT_SPREAD_IF_RESCALED, // If the sink has another parallelism than its input.
+    RT_SPREAD_ALWAYS,
+} RtSinkSpread;
+
 typedef struct RtExchangePlan {
     RtStagePlan *from;
     int output; // Its position in from->outputs.
@@ -67,6 +75,7 @@ struct RtStagePlan {
     RtExchangePlanList inputs;
     RtExchangePlanList outputs;
     RtEndpoint *endpoint; // Of a sink, or of a source that reads.
+    RtSinkSpread spread;
     RtDecodeCode *decode; // Of a source. With no endpoint it runs once, on an empty chunk.
     bool has_letters[RT_LETTERS_LATE + 1]; // Of a source.
     const RtStagePlan *letters_of;         // The source whose dead letters a sink takes.
@@ -147,6 +156,7 @@ HELPER void rt_declare_operators(RtStagePlan *stage, const char *texts, int32_t 
 HELPER void rt_declare_time_column(RtStagePlan *stage, const char *name, int32_t is_instant);
 HELPER void rt_declare_carried_word(RtStagePlan *stage, int32_t offset);
 HELPER void rt_declare_endpoint(RtStagePlan *stage, RtEndpoint *endpoint, RtDecodeCode *decode);
+HELPER void rt_declare_spread(RtStagePlan *stage, int32_t spread);
 HELPER void rt_declare_lookup(RtStagePlan *stage, const RtEndpoint *table, int64_t retry_count,
                               int64_t retry_delay_ms);
 HELPER void rt_declare_input(RtStagePlan *stage, RtStagePlan *from, int32_t slot_size,

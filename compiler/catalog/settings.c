@@ -107,8 +107,9 @@ static bool read_source_keys(Compiler *c, Settings *settings) {
 static bool read_sink_keys(Compiler *c, Settings *settings) {
     static const char *const null_choices[] = {"ERROR", "DROP", NULL};
     static const char *const length_choices[] = {"IGNORE", "TRIM_PAD", "ERROR", NULL};
-    static const char *const upsert_choices[] = {"AUTO", "NONE", "FORCE", NULL};
+    static const char *const need_choices[] = {"AUTO", "NONE", "FORCE", NULL};
     OptionList entries = settings->entries;
+    int shuffle = KEYED_SHUFFLE_AUTO;
     int nulls = 0;
     int lengths = LENGTHS_IGNORED;
     int upserts = MATERIALIZE_AUTO;
@@ -116,7 +117,10 @@ static bool read_sink_keys(Compiler *c, Settings *settings) {
         option_choice(c, entries, "table.exec.sink.not-null-enforcer", null_choices, &nulls) &&
         option_choice(c, entries, "table.exec.sink.type-length-enforcer", length_choices,
                       &lengths) &&
-        option_choice(c, entries, "table.exec.sink.upsert-materialize", upsert_choices, &upserts);
+        option_choice(c, entries, "table.exec.sink.upsert-materialize", need_choices, &upserts) &&
+        (!c->is_distributed ||
+         option_choice(c, entries, "table.exec.sink.keyed-shuffle", need_choices, &shuffle));
+    settings->keyed_shuffle = (KeyedShuffle)shuffle;
     settings->drops_null_rows = nulls == 1;
     settings->length_enforcer = (LengthEnforcer)lengths;
     settings->upsert_materialize = (UpsertMaterialize)upserts;

@@ -4,6 +4,7 @@
 
 typedef enum { LENGTHS_IGNORED, LENGTHS_FITTED, LENGTHS_CHECKED } LengthEnforcer;
 typedef enum { MATERIALIZE_AUTO, MATERIALIZE_NONE, MATERIALIZE_FORCE } UpsertMaterialize;
+typedef enum { KEYED_SHUFFLE_AUTO, KEYED_SHUFFLE_NONE, KEYED_SHUFFLE_FORCE } KeyedShuffle;
 
 // table.exec.mini-batch.*
 typedef struct MiniBatch {
@@ -54,6 +55,7 @@ struct Settings {
     bool drops_null_rows;           // table.exec.sink.not-null-enforcer is DROP rather than ERROR.
     LengthEnforcer length_enforcer; // table.exec.sink.type-length-enforcer
     UpsertMaterialize upsert_materialize; // table.exec.sink.upsert-materialize
+    KeyedShuffle keyed_shuffle;           // table.exec.sink.keyed-shuffle, on a cluster
 };
 
 const Settings *settings_default(Compiler *c);

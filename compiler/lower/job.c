@@ -133,6 +133,9 @@ static void declare_stage(const Declaring *d, const StageLowering *lowered) {
                                : declare_endpoint(d->c, d->ir, d->job, stage->head);
         IR_CALL(d->ir, rt_declare_endpoint, declared, endpoint, address_of(d, lowered->decode));
     }
+    if (stage->spread != RT_SPREAD_NEVER) {
+        IR_CALL(d->ir, rt_declare_spread, declared, ir_i32((int32_t)stage->spread));
+    }
     if (stage->head->kind == PLAN_LOOKUP) {
         LookupRetry retry = stage->head->lookup.retry;
         IR_CALL(d->ir, rt_declare_lookup, declared,

@@ -29,6 +29,19 @@ void pipeline_push(Pipeline *p, const Plan *producer, const Row *row) {
     }
 }
 
+// On a cluster, a record's hash may choose the subtask that writes it.
+static void lower_hashed_sink(const Pipeline *p, const Plan *sink, const Row *row) {
+    Pipeline hashed = *p;
+    LIST_EACH (outlet, stage_find_operator(p->stage->stage, sink)->outlets) {
+        IntList keys = outlet->exchange->keys;
+        if (keys.count > 0) {
+            Bytes key = record_pack_briefly(&p->l, values_select(p->l.c, row->values, keys));
+            hashed.record_hash = IR_CALL(p->l.ir, rt_hash, key.data, key.length);
+        }
+    }
+    lower_sink(&hashed, sink, row);
+}
+
 // A sink of upserts takes no -U.
 static void lower_sink_input(Pipeline *p, const Plan *sink, const Row *row) {
     Ir *ir = p->l.ir;
@@ -37,11 +50,11 @@ static void lower_sink_input(Pipeline *p, const Plan *sink, const Row *row) {
         hides_before ? ir_equal(ir, row->kind, ir_i32(RT_UPDATE_BEFORE)) : ir_i32(0);
     if (sink->sink.deletes_before) {
         IrValue kind = ir_select(ir, is_hidden, ir_i32(RT_DELETE), row->kind);
-        lower_sink(p, sink, &(Row){kind, row->values});
+        lower_hashed_sink(p, sink, &(Row){kind, row->values});
         return;
     }
     IR_IF (ir, ir_not(ir, is_hidden)) {
-        lower_sink(p, sink, row);
+        lower_hashed_sink(p, sink, row);
     }
 }
 
@@ -199,6 +212,9 @@ void pipeline_write_record(Pipeline *p, const Plan *sink, IrValue kind, Bytes pa
     route = lasting_bytes(p, route);
     IrValue record = IR_CALL(ir, rt_batch_add, p->l.context, ir_i32(exchange->output),
                              ir_i32(sizeof(RtRecord)), kind);
+    if (exchange->keys.count > 0) {
+        ir_store(ir, record, offsetof(RtSlot, hash), p->record_hash);
+    }
     bytes_store(ir, record, offsetof(RtRecord, payload), payload);
     bytes_store(ir, record, offsetof(RtRecord, route), route);
 }

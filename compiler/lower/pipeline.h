@@ -10,6 +10,7 @@ typedef struct Pipeline {
     Lowering l;
     StageLowering *stage;
     const SharedCalls *shared; // Those of the filter that the row at hand has passed, or NULL.
+    IrValue record_hash;       // In a sink whose exchange has keys.
 } Pipeline;
 
 // Generates the consumers of `producer`, for this row. Call it once for each producer: a second

@@ -19,8 +19,11 @@ static const char *stage_role(StageKind kind) {
 static const char *describe_exchange(Compiler *c, const Exchange *exchange) {
     const char *keys = plan_describe_columns(c, exchange->keys, exchange->producer->columns);
     bool is_keyed = exchange->keys.count > 0;
-    return FORMAT(c, "pipeline %d%s%s%s%s", exchange->to->index + 1, is_keyed ? ", by " : "",
-                  is_keyed ? keys : "", exchange->combines ? ", combined" : "",
+    return FORMAT(c, "pipeline %d%s%s%s%s%s", exchange->to->index + 1, is_keyed ? ", by " : "",
+                  is_keyed ? keys : "",
+                  exchange->to->spread == RT_SPREAD_IF_RESCALED ? " if its parallelism differs"
+                                                                : "",
+                  exchange->combines ? ", combined" : "",
                   exchange->carries_watermarks ? ", with watermarks" : "");
 }
 

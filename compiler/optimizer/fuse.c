@@ -97,6 +97,14 @@ static void add_exchange(Fusion *f, const Plan *producer, Stage *to) {
     LIST_PUSH(f->c->arena, &f->operators[index]->outlets, (Outlet){to->head, exchange});
 }
 
+static void add_sink_stage(Fusion *f, const Plan *sink) {
+    Stage *stage = add_stage(f, STAGE_SINK, sink);
+    add_exchange(f, sink, stage);
+    SinkSpread spread = sink_spread(f->c, sink);
+    stage->spread = spread.when;
+    stage->inputs.items[0]->keys = spread.keys;
+}
+
 // A watermark is made in its source's stage, so what comes before it stays there too.
 static void mark_watermark_inputs(Fusion *f) {
     f->feeds_watermark = ARENA_ARRAY(f->c->arena, bool, f->graph.nodes.count);
@@ -134,7 +142,7 @@ static void place(Fusion *f, int index) {
     f->operators[index]->plan = plan;
     LIST_PUSH(f->c->arena, &f->stages[index]->operators, f->operators[index]);
     if (plan->kind == PLAN_SINK && connector_takes_records(plan->sink.binding->connector)) {
-        add_exchange(f, plan, add_stage(f, STAGE_SINK, plan));
+        add_sink_stage(f, plan);
     }
 }
 

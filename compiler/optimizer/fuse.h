@@ -1,7 +1,7 @@
 // Fuses an optimized plan into stages. A stage starts at a source, or at an operator whose rows
 // come through exchanges, and holds every stateless operator after it.
 #pragma once
-#include "compiler/plan/plan.h"
+#include "compiler/optimizer/sink_spread.h"
 
 typedef enum {
     STAGE_SOURCE, // A scan or VALUES.
@@ -43,6 +43,7 @@ struct Stage {
     LIST(FusedOperator *) operators; // The head first, producers before consumers; none in a sink.
     ExchangeList inputs;
     ExchangeList outputs;
+    RtSinkSpread spread; // Of a sink, by the keys of its input.
 };
 
 typedef struct Dataflow {

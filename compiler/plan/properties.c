@@ -90,6 +90,29 @@ static void add_input_keys(Compiler *c, KeyList *keys, const Plan *plan) {
     }
 }
 
+// On a cluster, an update of a column that rows are shuffled by sends its halves to two subtasks,
+// and either may be first after that. A key without the column then has two rows, or none.
+static KeyList surviving_shuffle(Compiler *c, KeyList keys, const Plan *input, IntList shuffled) {
+    if (!c->is_distributed || !(input->changes & ~CHANGES_INSERT)) {
+        return keys;
+    }
+    KeyList kept = {0};
+    LIST_EACH (key, keys) {
+        if (positions_contain_all(*key, shuffled)) {
+            LIST_PUSH(c->arena, &kept, *key);
+        }
+    }
+    return kept;
+}
+
+// The keys of any other join hold the join key.
+static KeyList join_keys(Compiler *c, const Plan *plan) {
+    KeyList keys = join_upsert_keys(c, plan);
+    return join_is_filtering(plan->join.kind)
+               ? surviving_shuffle(c, keys, plan_input(plan), join_key_columns(c, plan, SIDE_LEFT))
+               : keys;
+}
+
 static void add_window_keys(Compiler *c, KeyList *keys, const Plan *plan) {
     for (int role = 0; role < WINDOW_COLUMN_COUNT; role++) {
         if (window_is_told_by(&plan->aggregate.window, role)) {
@@ -118,7 +141,7 @@ KeyList plan_derive_upsert_keys(Compiler *c, const Plan *plan) {
     KeyList keys = {0};
     switch (plan->kind) {
     case PLAN_RANK: add_rank_keys(c, &keys, plan); break;
-    case PLAN_JOIN: return join_upsert_keys(c, plan);
+    case PLAN_JOIN: return join_keys(c, plan);
     case PLAN_VALUES:
     case PLAN_WINDOW:
     case PLAN_MATCH:
@@ -135,8 +158,10 @@ KeyList plan_derive_upsert_keys(Compiler *c, const Plan *plan) {
     case PLAN_FILTER:
     case PLAN_PROJECT:
     case PLAN_WATERMARK:
-    case PLAN_OVER:
     case PLAN_SINK: add_input_keys(c, &keys, plan); break;
+    case PLAN_OVER:
+        add_input_keys(c, &keys, plan);
+        return surviving_shuffle(c, keys, plan_input(plan), plan->over.keys);
     case PLAN_LOOKUP:
         if (lookup_matches_once(&plan->lookup)) {
             add_input_keys(c, &keys, plan);

@@ -9,5 +9,5 @@ bool plan_calls_current_watermark(const Plan *plan);
 bool plan_observes_watermark(const Plan *plan);
 
 // The node's upsert keys, given those of its inputs. No key has a column twice, and an empty one
-// means at most one row.
+// means at most one row. On a cluster, one subtask emits all the changes of a key, in order.
 KeyList plan_derive_upsert_keys(Compiler *c, const Plan *plan);

@@ -58,6 +58,9 @@ static const char *kind_of(const RtStagePlan *stage) {
 }
 
 static json_t *describe_stage(const RtStagePlan *stage) {
+    static const char *const spreads[] = {[RT_SPREAD_NEVER] = "NEVER",
+                                          [RT_SPREAD_IF_RESCALED] = "IF_RESCALED",
+                                          [RT_SPREAD_ALWAYS] = "ALWAYS"};
     json_t *inputs = json_array();
     LIST_EACH (input, stage->inputs) {
         inputs = append(inputs, json_pack("{s:i, s:i}", "stage", (*input)->from->index, "output",
@@ -65,11 +68,11 @@ static json_t *describe_stage(const RtStagePlan *stage) {
     }
     bool is_single =
         stage->is_sequential || (stage->layout && stage->inputs.items[0]->key_length == 0);
-    return json_pack("{s:i, s:s, s:s, s:s, s:I, s:b, s:i, s:o, s:o}", "index", stage->index, "kind",
-                     kind_of(stage), "name", stage->name, "description", stage->description,
-                     "fingerprint", (json_int_t)stage->fingerprint, "isSingle", is_single,
-                     "outputCount", stage->outputs.count, "inputs", inputs, "table",
-                     describe_table(rt_stage_table(stage)));
+    return json_pack("{s:i, s:s, s:s, s:s, s:I, s:b, s:s, s:i, s:o, s:o}", "index", stage->index,
+                     "kind", kind_of(stage), "name", stage->name, "description", stage->description,
+                     "fingerprint", (json_int_t)stage->fingerprint, "isSingle", is_single, "spread",
+                     spreads[stage->spread], "outputCount", stage->outputs.count, "inputs", inputs,
+                     "table", describe_table(rt_stage_table(stage)));
 }
 
 static json_t *describe_step(const RtStepPlan *step) {

@@ -91,7 +91,9 @@ void rt_outbox_flush(RtOutbox *outbox) {
     }
 }
 
-// Sorts rows until a lane is full, and returns that; or NULL at the end of the batch.
+// Sorts rows until a lane is full, and returns that; or NULL at the end of the batch. A lane that
+// a -U fills takes one more row, so that no barrier, and no row of another sender, comes between
+// the halves of an update.
 static Lane *fill_lane(Route *route, bool keeps_marks) {
     const RtExchangePlan *exchange = route->exchange;
     while (route->next != route->end) {
@@ -105,12 +107,15 @@ static Lane *fill_lane(Route *route, bool keeps_marks) {
         }
         uint32_t group = rt_key_group(slot->hash, route->spread.key_group_count);
         Lane *lane = &route->lanes[route->destinations[group]];
+        bool awaits_half =
+            slot->kind == RT_UPDATE_BEFORE && rt_parcel_size(&lane->draft) < FULL_PARCEL_BYTES;
         if (lane->watermark_ms < route->watermark_ms) {
             lane->watermark_ms = route->watermark_ms;
             rt_parcel_add_mark(&lane->draft, exchange, route->watermark_ms);
         }
         rt_parcel_add_row(&lane->draft, exchange, slot);
-        if (rt_parcel_size(&lane->draft) >= FULL_PARCEL_BYTES || lane->draft.bytes.is_exhausted) {
+        bool is_full = rt_parcel_size(&lane->draft) >= FULL_PARCEL_BYTES;
+        if ((is_full && !awaits_half) || lane->draft.bytes.is_exhausted) {
             return lane;
         }
     }

@@ -21,6 +21,7 @@ struct RtTask {
     int subtask;
     uint32_t key_group_count;
     StdStack *stack;
+    int64_t query_start_ms;
     int64_t now_ms;
     RtTaskStatus status;
 

@@ -42,6 +42,7 @@ static void read_setup(void *argument) {
     task->plan = task->step->stages.items[number(setup, "stage")];
     task->subtask = number(setup, "subtask");
     task->key_group_count = (uint32_t)number(setup, "keyGroupCount");
+    task->query_start_ms = json_integer_value(json_object_get(setup, "startMs"));
     LIST_EACH (stage, task->step->stages) {
         RtEndpoint *table = rt_stage_table(*stage);
         if (table) {

@@ -90,6 +90,7 @@ static bool open_stage(RtTask *task, RtAccount *account, RtError *error) {
     RtStageSetup setup = {.owned_group_count = 1,
                           .key_group_count = 1,
                           .start_ms = task->now_ms,
+                          .query_start_ms = task->query_start_ms,
                           .account = account,
                           .lookup = task->lookup,
                           .step = task->step,

@@ -46,7 +46,8 @@ RtStage *rt_stage_open(const RtStagePlan *plan, const RtStageSetup *setup, RtErr
             (RtInput){.plan = plan->inputs.items[port], .watermark_ms = RT_TIME_MIN};
     }
     std_context_init(&context->std, &stage->lasting);
-    context->std.now_ms = context->std.start_ms = setup->start_ms;
+    context->std.now_ms = setup->start_ms;
+    context->std.start_ms = setup->query_start_ms ? setup->query_start_ms : setup->start_ms;
     context->std.random_state = setup->seed;
     context->lookup = setup->lookup;
     context->watermark_ms = RT_TIME_MIN;

@@ -20,6 +20,7 @@ typedef struct RtStageSetup {
     uint32_t owned_group_count;
     uint32_t key_group_count; // Of all copies together.
     int64_t start_ms;
+    int64_t query_start_ms; // Where copies start at different times; otherwise 0.
     uint64_t seed;
     RtResultFormat result_format;
     RtAccount *account;     // For its state. May be NULL.

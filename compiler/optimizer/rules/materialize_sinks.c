@@ -6,11 +6,18 @@ static bool needs_materializing(Compiler *c, const Plan *sink) {
     UpsertMaterialize choice = c->settings->upsert_materialize;
     const SinkBinding *binding = sink->sink.binding;
     bool takes_retractions = (binding->accepted & CHANGES_UPDATE_BEFORE) && !binding->mirrors_input;
-    if (choice == MATERIALIZE_NONE || takes_retractions ||
-        plan_input(sink)->changes == CHANGES_INSERT || sink_primary_key(c, sink).count == 0) {
+    if (takes_retractions || plan_input(sink)->changes == CHANGES_INSERT ||
+        sink_primary_key(c, sink).count == 0) {
         return false;
     }
-    return choice == MATERIALIZE_FORCE || !sink_key_holds_upsert_key(c, sink);
+    bool is_needed = !sink_key_holds_upsert_key(c, sink);
+    if (is_needed && choice == MATERIALIZE_NONE && c->is_distributed) {
+        diag_warning(c, sink->span,
+                     "on a cluster, the changes of one key of table '%s' can arrive out of order, "
+                     "and with 'table.exec.sink.upsert-materialize' = 'NONE' a row may be lost",
+                     sink->sink.table->name);
+    }
+    return choice == MATERIALIZE_FORCE || (choice == MATERIALIZE_AUTO && is_needed);
 }
 
 static Plan *materialize(PlanRewriter *rewriter, Plan *plan) {

@@ -218,6 +218,13 @@ ChangelogMode rank_changes(Compiler *c, const Plan *plan, bool sends_before) {
 
 bool rank_check(Compiler *c, const Plan *plan) {
     const PlanRank *rank = &plan->rank;
+    if (c->is_distributed && rank->window && rank->window->time == TIME_PROCESSING) {
+        // The clock would close a window while its rows are still on their way.
+        diag_error(c, plan->span,
+                   "ranking within processing-time windows is not supported on a cluster");
+        diag_hint(c, "lay the windows over a column that has a WATERMARK");
+        return false;
+    }
     if (c->settings->is_batch || !rank_is_endless(rank)) {
         return true;
     }

@@ -83,5 +83,6 @@ bool rank_has_own_key(const Plan *plan);
 
 ChangelogMode rank_changes(Compiler *c, const Plan *plan, bool sends_before);
 
-// Refuses an ORDER BY or an OFFSET that cannot run on a stream.
+// Refuses an ORDER BY or an OFFSET that cannot run on a stream, and a rank that cannot on a
+// cluster.
 bool rank_check(Compiler *c, const Plan *plan);

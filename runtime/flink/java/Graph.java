@@ -21,6 +21,7 @@ final class Graph {
     private final StreamExecutionEnvironment environment;
     private final Plan plan;
     private final int keyGroupCount;
+    private final long startMs = System.currentTimeMillis();
     private final List<Setup> setups = new ArrayList<>();
     private final List<SingleOutputStreamOperator<byte[]>> operators = new ArrayList<>();
     private final Map<Long, Integer> fingerprintCounts = new HashMap<>();
@@ -59,14 +60,36 @@ final class Graph {
         }
         switch (stage.kind) {
         case SOURCE:
-            return Connector.of(stage).sourceParallelism(stage.table, environment.getParallelism());
+            return Connector.of(stage).sourceParallelism(
+                stage.table, chosen(stage, "scan.parallelism", environment.getParallelism()));
         case KEYED: return environment.getParallelism();
-        default:
-            return stage.inputs.stream()
-                .mapToInt(input -> setups.get(input.stage).parallelism)
-                .max()
-                .orElse(1);
+        case SINK: return chosen(stage, "sink.parallelism", widestInput(stage));
+        default: return widestInput(stage);
         }
+    }
+
+    private int widestInput(Plan.Stage stage) {
+        return stage.inputs.stream()
+            .mapToInt(input -> setups.get(input.stage).parallelism)
+            .max()
+            .orElse(1);
+    }
+
+    private int chosen(Plan.Stage stage, String option, int usual) {
+        String text = stage.table == null ? null : stage.table.options.get(option);
+        long count = text == null ? usual : Long.parseLong(text.trim());
+        if (count < 1 || count > keyGroupCount) {
+            throw new StcException("'" + option + "' of table '" + stage.table.name +
+                                   "' must be from 1 to 'pipeline.max-parallelism', which is " +
+                                   keyGroupCount);
+        }
+        return (int)count;
+    }
+
+    private boolean takesRowsByHash(Plan.Stage stage, int parallelism) {
+        return stage.kind == Plan.Kind.KEYED ||
+            (stage.spread == Plan.Spread.ALWAYS && parallelism > 1) ||
+            (stage.spread != Plan.Spread.NEVER && parallelism != widestInput(stage));
     }
 
     private Setup setUp(Plan.Stage stage, int step) throws IOException {
@@ -77,6 +100,7 @@ final class Graph {
         setup.kind = stage.kind;
         setup.parallelism = parallelismOf(stage);
         setup.keyGroupCount = keyGroupCount;
+        setup.startMs = startMs;
         setup.keepsMarks = stage.kind == Plan.Kind.SOURCE
                                ? Connector.of(stage).isOneStream(stage.table, setup.parallelism)
                                : setup.parallelism == 1;
@@ -91,7 +115,7 @@ final class Graph {
             Setup.Output output = new Setup.Output();
             output.port = port;
             output.parallelism = setup.parallelism;
-            output.keyGroupCount = stage.kind == Plan.Kind.KEYED ? keyGroupCount : 0;
+            output.keyGroupCount = takesRowsByHash(stage, setup.parallelism) ? keyGroupCount : 0;
             Plan.Input input = stage.inputs.get(port);
             setups.get(input.stage).outputs[input.output] = output;
         }
@@ -157,9 +181,10 @@ final class Graph {
         DataStream<byte[]> all = null;
         for (Plan.Input input : stage.inputs) {
             Parcels.Address address = new Parcels.Address();
-            DataStream<byte[]> stream = setups.get(input.stage).parallelism == setup.parallelism
-                                            ? streamOf(input).forward()
-                                            : streamOf(input).partitionCustom(address, address);
+            boolean stays = setups.get(input.stage).parallelism == setup.parallelism &&
+                            !takesRowsByHash(stage, setup.parallelism);
+            DataStream<byte[]> stream = stays ? streamOf(input).forward()
+                                              : streamOf(input).partitionCustom(address, address);
             all = all == null ? stream : all.union(stream);
         }
         return all.transform(stage.name, Parcels.TYPE, new StageOperator(setup));

@@ -19,6 +19,8 @@ final class Plan {
 
     enum Kind { SOURCE, KEYED, MERGE, SINK }
 
+    enum Spread { NEVER, IF_RESCALED, ALWAYS } // As RtSinkSpread.
+
     static final class Stage {
         public int index;
         public Kind kind;
@@ -26,6 +28,7 @@ final class Plan {
         public String description;
         public long fingerprint;
         public boolean isSingle; // One subtask must take all its rows.
+        public Spread spread;
         public int outputCount;
         public List<Input> inputs;
         public Table table; // May be null.

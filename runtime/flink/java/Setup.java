@@ -14,7 +14,8 @@ final class Setup implements Serializable {
     public int step;
     public int stage;
     public int keyGroupCount;
-    public boolean keepsMarks;                // Only one of its subtasks ever has rows.
+    public long startMs;       // A batch's CURRENT_TIMESTAMP, in every subtask and attempt.
+    public boolean keepsMarks; // Only one of its subtasks ever has rows.
     public List<Map<String, String>> options; // Of each stage's table.
     public Output[] outputs;
 

@@ -310,7 +310,7 @@ static void replace_by_row_key(const Top *t) {
 }
 
 // A -U only finds its item, which waits in the context for the next row: no tick or checkpoint
-// comes between the two halves of an update.
+// comes between the two halves of an update, which on a cluster travel in one parcel.
 static void replace_retracted(const Top *t) {
     Ir *ir = t->ir;
     size_t waiting = lowering_reserve(t->l, sizeof(void *));
