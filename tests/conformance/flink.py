@@ -27,15 +27,18 @@ class Refusal:
 Answer = str | Refusal
 
 
+def root_cause(trace: str) -> str:
+    return " ".join(trace.rsplit("Caused by: ", 1)[-1].split("\n\tat ")[0].split())
+
+
 def read_answer(folder: Path) -> Answer:
     if (folder / "result.csv").exists():
         return (folder / "result.csv").read_bytes().decode()
     trace = (folder / "error.txt").read_text()
-    cause = trace.rsplit("Caused by: ", 1)[-1].split("\n\tat ")[0]
-    return Refusal(" ".join(cause.split()), in_job="Job execution failed" in trace)
+    return Refusal(root_cause(trace), in_job="Job execution failed" in trace)
 
 
-def java_command(scratch: str) -> list[str]:
+def java_command(scratch: str, program: str = "FlinkOracle.java") -> list[str]:
     return [
         "java",
         "-XX:TieredStopAtLevel=1",
@@ -46,7 +49,7 @@ def java_command(scratch: str) -> list[str]:
         "--add-opens=java.base/java.util=ALL-UNNAMED",
         "-cp",
         str(Path(os.environ["FLINK_HOME"], "lib", "*")),
-        str(Path(__file__).with_name("FlinkOracle.java")),
+        str(Path(__file__).with_name(program)),
     ]
 
 

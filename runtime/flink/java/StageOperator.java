@@ -9,6 +9,7 @@ import org.apache.flink.runtime.memory.OpaqueMemoryResource;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedMultiInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
@@ -24,7 +25,7 @@ import org.apache.flink.util.OutputTag;
  */
 final class StageOperator extends AbstractStreamOperator<byte[]>
     implements OneInputStreamOperator<byte[], byte[]>,
-               TwoInputStreamOperator<byte[], byte[], byte[]> {
+               TwoInputStreamOperator<byte[], byte[], byte[]>, BoundedMultiInput {
     private static final long LINGER_MS = 20;
 
     private final Setup setup;
@@ -119,17 +120,29 @@ final class StageOperator extends AbstractStreamOperator<byte[]>
 
     @Override
     public void processWatermark(Watermark watermark) {
-        mark(Task.ALL_PORTS, watermark.getTimestamp(), false);
+        advance(Task.ALL_PORTS, watermark);
     }
 
     @Override
     public void processWatermark1(Watermark watermark) {
-        mark(0, watermark.getTimestamp(), false);
+        advance(0, watermark);
     }
 
     @Override
     public void processWatermark2(Watermark watermark) {
-        mark(1, watermark.getTimestamp(), false);
+        advance(1, watermark);
+    }
+
+    // Flink gives the last watermark as soon as one sender has ended, if the others are idle.
+    private void advance(int port, Watermark watermark) {
+        if (watermark.getTimestamp() != Long.MAX_VALUE) {
+            mark(port, watermark.getTimestamp(), false);
+        }
+    }
+
+    @Override
+    public void endInput(int number) {
+        mark(setup.kind == Plan.Kind.KEYED ? number - 1 : Task.ALL_PORTS, Long.MAX_VALUE, false);
     }
 
     @Override
