@@ -16,6 +16,8 @@ struct RtChunker {
     RtSplit *split; // NULL between splits.
     RtBuffer tail;  // Read, but after the last line break of the last chunk.
     RtSettler settler;
+    bool is_behind;        // It has been restored, and is not yet where it was in its split.
+    int64_t unpassed_size; // Of what lies between the head of that split and that place.
 };
 
 static bool begin_split(RtChunker *chunker, RtError *error) {
@@ -234,47 +236,79 @@ void rt_chunker_confirm(const RtChunker *chunker, bool is_over) {
     }
 }
 
-// Appends `size` bytes of a split that has been read before, and more only to end a whole record.
-static bool read_again(RtChunker *chunker, RtBuffer *buffer, size_t size, RtError *error) {
-    size_t end = buffer->size + size;
+// Fills the buffer up to `end` from a split that has been read before, and further only to end a
+// whole record. After RT_READ_WAIT it may be called again.
+static RtReadStatus read_again(RtChunker *chunker, RtBuffer *buffer, size_t end, RtError *error) {
     if (!rt_buffer_reserve(buffer, end, error)) {
-        return false;
+        return RT_READ_FAILED;
     }
     for (RtRead *read = &chunker->read; buffer->size < end; buffer->size += read->size) {
         *read = (RtRead){.buffer = buffer->data + buffer->size, .capacity = end - buffer->size};
         RtReadStatus status = chunker->endpoint->source->read(chunker->source, read, error);
         if (status != RT_READ_DATA) {
-            return status != RT_READ_FAILED &&
-                   rt_endpoint_error(chunker->endpoint, error,
-                                     "its input is shorter than at the checkpoint");
+            return status;
         }
         if (read->records) {
             if (!rt_buffer_reserve(buffer, buffer->size + read->size, error)) {
-                return false;
+                return RT_READ_FAILED;
             }
             memcpy(buffer->data + buffer->size, read->records, read->size);
         }
     }
-    return true;
+    return RT_READ_DATA;
 }
 
-static bool pass_over(RtChunker *chunker, int64_t size, RtError *error) {
-    enum { STRIDE = 256 << 10 };
-    const RtSourceType *type = chunker->endpoint->source;
-    if (type->skip && type->skip(chunker->source, size)) {
-        return true;
+static RtReadStatus read_head(RtChunker *chunker, RtPiece *head, RtError *error) {
+    RtReadStatus status =
+        read_again(chunker, &head->buffer, (size_t)chunker->settler.head_bytes, error);
+    if (status != RT_READ_DATA) {
+        return status;
     }
-    while (size > 0) {
-        if (!read_again(chunker, &chunker->tail, (size_t)MIN(size, STRIDE), error)) {
-            return false;
-        }
-        size -= (int64_t)chunker->tail.size;
+    if (!begin_split(chunker, error)) {
+        return RT_READ_FAILED;
+    }
+    hand_over(chunker, head, true, false);
+    rt_split_set_begun(chunker->split, true);
+    const RtSourceType *type = chunker->endpoint->source;
+    if (type->skip && type->skip(chunker->source, chunker->unpassed_size)) {
+        chunker->unpassed_size = 0;
+    }
+    return RT_READ_DATA;
+}
+
+static RtReadStatus pass_over(RtChunker *chunker, RtError *error) {
+    enum { STRIDE = 256 << 10 };
+    RtReadStatus status = RT_READ_DATA;
+    while (status == RT_READ_DATA && chunker->unpassed_size > 0) {
+        status =
+            read_again(chunker, &chunker->tail, (size_t)MIN(chunker->unpassed_size, STRIDE), error);
+        chunker->unpassed_size -= (int64_t)chunker->tail.size;
         chunker->tail.size = 0;
     }
-    return true;
+    return status;
 }
 
-bool rt_chunker_restore(RtChunker *chunker, RtCursor *saved, RtPiece *head, RtError *error) {
+static bool fail_as_shorter(const RtChunker *chunker, RtError *error) {
+    return rt_endpoint_error(chunker->endpoint, error,
+                             "its input is shorter than at the checkpoint");
+}
+
+bool rt_chunker_is_behind(const RtChunker *chunker) {
+    return chunker->is_behind;
+}
+
+RtReadStatus rt_chunker_catch_up(RtChunker *chunker, RtPiece *head, RtError *error) {
+    RtReadStatus status = chunker->split ? RT_READ_DATA : read_head(chunker, head, error);
+    status = status == RT_READ_DATA ? pass_over(chunker, error) : status;
+    chunker->is_behind = status != RT_READ_DATA;
+    if (status == RT_READ_SPLIT_END || status == RT_READ_END) {
+        fail_as_shorter(chunker, error);
+        return RT_READ_FAILED;
+    }
+    return status;
+}
+
+bool rt_chunker_begin_restore(RtChunker *chunker, RtCursor *saved, RtPiece *head, RtError *error) {
     const RtSourceType *type = chunker->endpoint->source;
     if (!type->restore) {
         return true;
@@ -290,16 +324,21 @@ bool rt_chunker_restore(RtChunker *chunker, RtCursor *saved, RtPiece *head, RtEr
         return true;
     }
     head->buffer.size = 0;
-    if (!read_again(chunker, &head->buffer, (size_t)head_bytes, error) ||
-        !begin_split(chunker, error)) {
-        return false;
-    }
-    hand_over(chunker, head, true, false);
-    rt_split_set_begun(chunker->split, true);
     RtSettler *settler = &chunker->settler;
     settler->has_consumed = settler->is_mid_split = true;
     settler->consumed_bytes = consumed_bytes;
     settler->head_bytes = head_bytes;
     settler->line_count = line_count;
-    return pass_over(chunker, consumed_bytes - head_bytes, error);
+    chunker->is_behind = true;
+    chunker->unpassed_size = consumed_bytes - head_bytes;
+    return true;
+}
+
+bool rt_chunker_restore(RtChunker *chunker, RtCursor *saved, RtPiece *head, RtError *error) {
+    if (!rt_chunker_begin_restore(chunker, saved, head, error)) {
+        return false;
+    }
+    RtReadStatus status =
+        chunker->is_behind ? rt_chunker_catch_up(chunker, head, error) : RT_READ_DATA;
+    return status == RT_READ_WAIT ? fail_as_shorter(chunker, error) : status == RT_READ_DATA;
 }

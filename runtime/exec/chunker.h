@@ -34,3 +34,10 @@ void rt_chunker_confirm(const RtChunker *chunker, bool is_over);
 // Before any read. In the middle of a split it gives `head` the first records of that, which must
 // be decoded, and released, before the next chunk is.
 bool rt_chunker_restore(RtChunker *chunker, RtCursor *saved, RtPiece *head, RtError *error);
+
+// The same in steps, between any two splits, for a source that may wait for the bytes it repeats.
+// While the chunker is behind, rt_chunker_catch_up takes the place of rt_chunker_next. It gives
+// RT_READ_WAIT, RT_READ_FAILED, or at last RT_READ_DATA and the head.
+bool rt_chunker_begin_restore(RtChunker *chunker, RtCursor *saved, RtPiece *head, RtError *error);
+bool rt_chunker_is_behind(const RtChunker *chunker);
+RtReadStatus rt_chunker_catch_up(RtChunker *chunker, RtPiece *head, RtError *error);

@@ -38,6 +38,7 @@ struct RtTask {
     RtChunker *chunker;
     RtPiece piece;
     bool has_given_values;
+    struct RtFedFiles *files; // Of file_source.c, if that is the source.
 
     // Of a sink.
     void *sink;

@@ -33,10 +33,24 @@ static bool settle(RtTask *task, RtError *error) {
     return rt_settler_take(settler, chunk, error);
 }
 
+// The format learns from the head of the split again. Its rows were sent before the checkpoint.
+static RtReadStatus catch_up(RtTask *task, RtError *error) {
+    RtReadStatus status = rt_chunker_catch_up(task->chunker, &task->piece, error);
+    if (status == RT_READ_DATA) {
+        rt_output_reset(&task->output);
+        rt_stage_decode(task->stage, &task->piece.chunk, task->now_ms, &task->output,
+                        &(RtError){0});
+    }
+    return status;
+}
+
 static bool read_chunk(RtTask *task, void *argument, RtError *error) {
     RtReadStatus *status = argument;
-    rt_piece_release(&task->piece);
-    *status = rt_chunker_next(task->chunker, &task->piece, error);
+    *status = rt_chunker_is_behind(task->chunker) ? catch_up(task, error) : RT_READ_DATA;
+    if (*status == RT_READ_DATA) {
+        rt_piece_release(&task->piece);
+        *status = rt_chunker_next(task->chunker, &task->piece, error);
+    }
     if (*status == RT_READ_WAIT) {
         task->status.wake_at_ms = rt_chunker_wait(task->chunker)->retry_at_ms;
     }
@@ -58,14 +72,7 @@ RtReadStatus rt_task_read(RtTask *task, int64_t now_ms, RtError *error) {
                : RT_READ_FAILED;
 }
 
-// The format learns from the head of the split again. Its rows were sent before the checkpoint.
 bool rt_task_restore_source(RtTask *task, RtCursor *saved, RtError *error) {
-    if (!rt_chunker_restore(task->chunker, saved, &task->piece, error)) {
-        return false;
-    }
-    if (task->piece.chunk.split) {
-        rt_stage_decode(task->stage, &task->piece.chunk, task->now_ms, &task->output,
-                        &(RtError){0});
-    }
-    return true;
+    rt_piece_release(&task->piece);
+    return rt_chunker_begin_restore(task->chunker, saved, &task->piece, error);
 }

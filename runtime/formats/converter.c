@@ -48,6 +48,16 @@ void rt_endpoint_convert(RtEndpoint *endpoint, RtConverterType type) {
     endpoint->source = &kept->base;
 }
 
+void rt_endpoint_replace_source(RtEndpoint *endpoint, const RtSourceType *type) {
+    const RtSourceType **link = &endpoint->source;
+    while ((*link)->open == converter_open) {
+        RtConverterType *converter = (RtConverterType *)*link; // It is in the job's arena.
+        converter->base.survey = type->survey ? converter_survey : NULL;
+        link = &converter->inner;
+    }
+    *link = type;
+}
+
 RtReadStatus rt_converter_read_inner(RtConverter *converter, char *buffer, size_t capacity,
                                      RtError *error) {
     converter->read = (RtRead){buffer, capacity, .descriptor = -1, .retry_at_ms = RT_TIME_MAX};

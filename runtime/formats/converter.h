@@ -20,6 +20,9 @@ typedef struct RtConverter {
 // the readers of such a source by their type.
 void rt_endpoint_convert(RtEndpoint *endpoint, RtConverterType type);
 
+// Replaces the source that the endpoint's converters, if any, read. Both can save their position.
+void rt_endpoint_replace_source(RtEndpoint *endpoint, const RtSourceType *type);
+
 // Reads the inner source into the buffer, and sets converter->read.
 RtReadStatus rt_converter_read_inner(RtConverter *converter, char *buffer, size_t capacity,
                                      RtError *error);

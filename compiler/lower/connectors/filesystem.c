@@ -58,7 +58,7 @@ static const Column *partition_column(const Table *table, int index) {
 
 static bool check_layout(Compiler *c, const Table *table) {
     const Option *path = option_find(table->options, "path");
-    if (!rt_path_of_option(path->value)) {
+    if (!rt_path_of_option(path->value) && !c->is_distributed) { // Flink has other file systems.
         diag_error(c, path->span, "the file system of '%s' is not supported",
                    rt_option_shown(c->arena, path->key, path->value));
         diag_hint(c, "give a local path, or a URI that starts with file:///");
@@ -91,7 +91,17 @@ static bool bind_source(Compiler *c, Span use, const Table *table, SourceBinding
     return check_layout(c, table);
 }
 
+// A row's changes may lie in several files. And in a monitored folder, a subtask that waits for a
+// file would hold the watermark back, or else let it pass the rows of its next file.
+static bool is_read_in_order(const PlanScan *scan) {
+    return scan->source->changes != CHANGES_INSERT ||
+           (!scan->source->is_bounded && scan->table->watermark);
+}
+
 static void declare_source(const Declaration *d, const Plan *scan) {
+    if (d->c->is_distributed && is_read_in_order(&scan->scan)) {
+        connector_add_property(d, RT_FILE_IS_ORDERED, "true");
+    }
     declare_partition_keys(d, scan->scan.table);
     connector_declare_partition_filter(d, scan->scan.table, scan->scan.partition_filter);
 }
@@ -108,7 +118,7 @@ static int64_t estimate_bytes(Compiler *c, const Table *table) {
     int64_t total = 0;
     RtWalk walk = {.follows_links = true, .visit = add_file_size, .argument = &total};
     const char *path = rt_path_of_option(option_text(table->options, "path", ""));
-    return rt_path_format(&walk.path, "%s", path) && rt_folder_walk(&walk) ? total : -1;
+    return path && rt_path_format(&walk.path, "%s", path) && rt_folder_walk(&walk) ? total : -1;
 }
 
 // ---- Sink
@@ -132,13 +142,24 @@ static bool check_supported(Compiler *c, const Table *table, const char *key,
     return false;
 }
 
+static bool check_commits_on_cluster(Compiler *c, const Table *table) {
+    const Option *option = option_find(table->options, "sink.partition-commit.policy.kind");
+    if (!option || !c->is_distributed || c->settings->is_batch) {
+        return true;
+    }
+    diag_error(c, option->span, "on a cluster, '%s' is not supported in streaming mode",
+               option->key);
+    diag_hint(c, "SET 'execution.runtime-mode' = 'batch', or remove the option");
+    return false;
+}
+
 static bool bind_sink(Compiler *c, Span use, const Table *table, SinkBinding *binding) {
     if (binding->is_overwrite && !c->settings->is_batch) {
         diag_error(c, use, "INSERT OVERWRITE is not supported in streaming mode");
         diag_hint(c, "SET 'execution.runtime-mode' = 'batch'");
         return false;
     }
-    return check_layout(c, table) &&
+    return check_layout(c, table) && check_commits_on_cluster(c, table) &&
            check_supported(c, table, "sink.partition-commit.policy.kind",
                            (const char *const[]){"success-file", NULL}) &&
            check_supported(c, table, "sink.partition-commit.trigger",
@@ -233,7 +254,26 @@ static const Expr *is_named_partition(Compiler *c, const Plan *sink) {
     return all;
 }
 
+static bool has_endless_input(Compiler *c, const Plan *plan, PlanList *seen) {
+    LIST_EACH (input, plan->inputs) {
+        bool is_seen = false;
+        LIST_EACH (other, *seen) {
+            is_seen |= *other == *input;
+        }
+        if (!is_seen && has_endless_input(c, *input, seen)) {
+            return true;
+        }
+        if (!is_seen) {
+            LIST_PUSH(c->arena, seen, *input);
+        }
+    }
+    return plan->kind == PLAN_SCAN && !plan->scan.source->is_bounded;
+}
+
 static void declare_sink(const Declaration *d, const Plan *sink) {
+    if (d->c->is_distributed && has_endless_input(d->c, sink, &(PlanList){0})) {
+        connector_add_property(d, RT_FILE_IS_ENDLESS, "true");
+    }
     declare_partition_keys(d, sink->sink.table);
     if (d->c->settings->is_batch) {
         connector_add_property(d, RT_FILE_IS_BATCH, "true");

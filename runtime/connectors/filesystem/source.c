@@ -2,18 +2,15 @@
 #include "runtime/connectors/filesystem/filesystem.h"
 #include "runtime/connectors/filesystem/progress.h"
 #include "runtime/connectors/filesystem/reader.h"
+#include "runtime/connectors/filesystem/selection.h"
 #include "runtime/connectors/filesystem/table_files.h"
-#include "runtime/connectors/split_filter.h"
 #include "runtime/files.h"
 #include "runtime/io.h"
 #include "runtime/options.h"
 
-#define PCRE2_CODE_UNIT_WIDTH 8
 #include <errno.h>
 #include <inttypes.h>
-#include <pcre2.h>
 #include <search.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -30,9 +27,7 @@ typedef struct FileSource {
     RtHost *host;
     RtPath root;
     RtPath working_folder; // Ends with '/'; empty if the root is absolute.
-    pcre2_code *pattern;   // May be NULL.
-    pcre2_match_data *match;
-    RtSplitFilter *filter;       // May be NULL.
+    RtFileSelection *selection;
     int64_t monitor_interval_ms; // -1 to list the files only once.
     int64_t list_at_ms;
 
@@ -43,15 +38,8 @@ typedef struct FileSource {
     RtFileProgress progress;
     int64_t found_bytes;
     int64_t dequeued_bytes;
-    bool has_pipe; // Or any other file without a size.
-
-    // The attributes of that file, and the text that they point to.
-    RtPath absolute_path;
-    RtPartitionText partition_text;
-    char size_text[24];
-    char modified_text[24];
-    int key_count;
-    StdBytes attributes[];
+    bool has_pipe;        // Or any other file without a size.
+    RtPath absolute_path; // Of the file being read.
 } FileSource;
 
 static bool make_absolute(const FileSource *source, const char *path, RtPath *absolute) {
@@ -59,22 +47,14 @@ static bool make_absolute(const FileSource *source, const char *path, RtPath *ab
     return rt_path_format(absolute, "%s%s", source->working_folder.text, path + 2 * starts_here);
 }
 
-// As in Flink, a folder that matches brings all of its files.
 static bool matches_pattern(const FileSource *source, const char *path) {
-    size_t root_length = strlen(source->root.text);
     RtPath absolute;
     if (!make_absolute(source, path, &absolute)) {
         return true; // Opening it reports the error.
     }
-    size_t length = strlen(absolute.text);
-    for (size_t end = length - (strlen(path) - root_length); end <= length; end++) {
-        if ((end == length || absolute.text[end] == '/') &&
-            pcre2_match(source->pattern, (PCRE2_SPTR)absolute.text, end, 0, 0, source->match,
-                        NULL) >= 0) {
-            return true;
-        }
-    }
-    return false;
+    size_t below_length = strlen(path) - strlen(source->root.text);
+    return rt_file_selection_matches(source->selection, absolute.text,
+                                     strlen(absolute.text) - below_length);
 }
 
 static int compare_files(const void *left, const void *right) {
@@ -84,7 +64,7 @@ static int compare_files(const void *left, const void *right) {
 static bool enqueue_if_new(void *argument, const char *path, const struct stat *status) {
     FileSource *source = argument;
     if (tfind(&(File){.path = path}, &source->known, compare_files) ||
-        (source->pattern && !matches_pattern(source, path))) {
+        !matches_pattern(source, path)) {
         return true;
     }
     size_t path_size = strlen(path) + 1;
@@ -128,16 +108,6 @@ static void dequeue(FileSource *source) {
     }
 }
 
-static void set_metadata(FileSource *source, const File *file) {
-    snprintf(source->size_text, sizeof source->size_text, "%" PRId64, file->size);
-    snprintf(source->modified_text, sizeof source->modified_text, "%" PRId64, file->modified_ms);
-    StdBytes *metadata = source->attributes + source->key_count;
-    metadata[RT_FILE_PATH] = std_bytes_of(source->absolute_path.text);
-    metadata[RT_FILE_NAME] = std_bytes_of(strrchr(source->absolute_path.text, '/') + 1);
-    metadata[RT_FILE_SIZE] = std_bytes_of(source->size_text);
-    metadata[RT_FILE_MODIFIED_MS] = std_bytes_of(source->modified_text);
-}
-
 // Opens the first file in the queue that is in a wanted partition, if there is one.
 static bool open_next_file(FileSource *source, RtError *error) {
     for (; source->queue; dequeue(source)) {
@@ -148,18 +118,13 @@ static bool open_next_file(FileSource *source, RtError *error) {
         if (!make_absolute(source, path, &source->absolute_path)) {
             return rt_endpoint_error(source->endpoint, error, "cannot read '%s': %m", path);
         }
-        const char *missing_key = rt_table_partition(source->endpoint, source->absolute_path.text,
-                                                     &source->partition_text, source->attributes);
-        bool is_wanted = !missing_key;
-        if (missing_key) {
-            rt_notice(source->host, "table '%s': skipped '%s', which is in no folder '%s=...'",
-                      source->endpoint->name, path, missing_key);
-        } else if (source->filter &&
-                   !rt_split_filter_test(source->filter, source->attributes, &is_wanted, error)) {
-            return rt_error(error, "%s: %s", path, error->message);
+        RtFoundFile found = {path, source->absolute_path.text, source->queue->size,
+                             source->queue->modified_ms};
+        bool is_wanted = false;
+        if (!rt_file_selection_take(source->selection, &found, &is_wanted, error)) {
+            return false;
         }
         if (is_wanted) {
-            set_metadata(source, source->queue);
             source->reader = rt_file_reader_open(source->endpoint, source->host, path, error);
             return source->reader != NULL;
         }
@@ -202,8 +167,7 @@ static RtReadStatus source_read(void *opened, RtRead *read, RtError *error) {
         return is_monitoring ? RT_READ_WAIT : RT_READ_END;
     }
     read->split_name = source->queue->path;
-    read->attributes = source->attributes;
-    read->attribute_count = source->key_count + RT_FILE_METADATA_COUNT;
+    rt_file_selection_describe(source->selection, read);
     RtReadStatus status = rt_file_reader_read(source->reader, read, error);
     return status != RT_READ_SPLIT_END || end_file(source, error) ? status : RT_READ_FAILED;
 }
@@ -281,27 +245,6 @@ static RtSurvey source_survey(const void *opened) {
                       source->dequeued_bytes + offset, source->found_bytes};
 }
 
-static bool compile_pattern(FileSource *source, RtError *error) {
-    static const char key[] = "source.path.regex-pattern";
-    const char *text = rt_endpoint_option(source->endpoint, key, NULL);
-    if (!text) {
-        return true;
-    }
-    int code = 0;
-    PCRE2_SIZE offset = 0;
-    source->pattern = pcre2_compile((PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED,
-                                    PCRE2_ANCHORED | PCRE2_ENDANCHORED | PCRE2_MATCH_INVALID_UTF,
-                                    &code, &offset, NULL);
-    if (!source->pattern) {
-        PCRE2_UCHAR cause[256];
-        pcre2_get_error_message(code, cause, sizeof cause);
-        rt_option_invalid(source->endpoint, key, "a regular expression", error);
-        return rt_error(error, "%s: %s", error->message, (const char *)cause);
-    }
-    source->match = pcre2_match_data_create(1, NULL);
-    return source->match || rt_out_of_memory(error);
-}
-
 static bool find_working_folder(FileSource *source, RtError *error) {
     RtPath folder;
     return source->root.text[0] == '/' ||
@@ -319,39 +262,27 @@ static bool read_monitor_interval(FileSource *source, RtError *error) {
             rt_option_invalid(source->endpoint, key, "at least 1 ms", error));
 }
 
-static bool open_filter(FileSource *source, RtError *error) {
-    if (!source->endpoint->split_test.is_wanted) {
-        return true;
-    }
-    source->filter = rt_split_filter_open(source->endpoint, source->host, error);
-    return source->filter != NULL;
-}
-
 static void source_close(void *opened) {
     FileSource *source = opened;
     rt_file_reader_close(source->reader);
-    rt_split_filter_close(source->filter);
+    rt_file_selection_close(source->selection);
     tdestroy(source->known, free);
     rt_out_destroy(&source->progress.files);
-    pcre2_match_data_free(source->match);
-    pcre2_code_free(source->pattern);
     free(source);
 }
 
 static void *source_open(const RtEndpoint *endpoint, RtHost *host, RtError *error) {
-    int key_count = rt_endpoint_property_count(endpoint, RT_FILE_PARTITION_KEY);
-    size_t attributes_size = (size_t)(key_count + RT_FILE_METADATA_COUNT) * sizeof(StdBytes);
-    FileSource *source = rt_allocate(sizeof *source + attributes_size, error);
+    FileSource *source = rt_allocate(sizeof *source, error);
     if (!source) {
         return NULL;
     }
     source->endpoint = endpoint;
     source->host = host;
-    source->key_count = key_count;
     source->queue_end = &source->queue;
     if (!rt_path_of_table(endpoint, &source->root, error) || !find_working_folder(source, error) ||
-        !read_monitor_interval(source, error) || !compile_pattern(source, error) ||
-        !open_filter(source, error) || !list_files(source, error)) {
+        !read_monitor_interval(source, error) ||
+        !(source->selection = rt_file_selection_open(endpoint, host, error)) ||
+        !list_files(source, error)) {
         source_close(source);
         return NULL;
     }

@@ -9,6 +9,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 interface Connector {
     static Connector of(Plan.Stage stage) {
         switch (stage.connector()) {
+        case "filesystem": return new FileConnector();
         default: return new Connector() {};
         }
     }
@@ -29,6 +30,6 @@ interface Connector {
     }
 
     /** Hands the blocks that a stand-in sink has posted to one of Flink's. */
-    default void write(Plan.Table table, DataStream<byte[]> blocks, String uid) throws IOException {
-    }
+    default void write(Plan.Table table, Setup setup, DataStream<byte[]> blocks, String uid)
+        throws IOException {}
 }

@@ -144,7 +144,7 @@ final class Graph {
                 ManagedMemoryUseCase.OPERATOR, 1);
         }
         if (stage.kind == Plan.Kind.SINK) {
-            Connector.of(stage).write(stage.table, operator, uid + " sink");
+            Connector.of(stage).write(stage.table, setup, operator, uid + " sink");
         }
         return operator;
     }

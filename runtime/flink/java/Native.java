@@ -77,6 +77,13 @@ final class Native {
     static native void tick(long task, long nowMs);
     static native int read(long task, long nowMs);
 
+    // In jni/files.c.
+    static native boolean beginFile(long task, ByteBuffer name, int size, int belowSize,
+                                    long fileSize, long modifiedMs);
+    static native long wantedOffset(long task);
+    static native void feedFile(long task, ByteBuffer bytes, int size);
+    static native boolean isInNamedPartition(long task, ByteBuffer route, int size);
+
     static native ByteBuffer saveProgress(long task);
     static native void restoreProgress(long task, ByteBuffer saved, int size);
     static native void beginSave(long task);

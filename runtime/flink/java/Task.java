@@ -109,6 +109,22 @@ final class Task implements AutoCloseable {
         return read;
     }
 
+    boolean beginFile(byte[] name, int belowSize, long size, long modifiedMs) {
+        return Native.beginFile(handle, lend(name), name.length, belowSize, size, modifiedMs);
+    }
+
+    long wantedOffset() {
+        return Native.wantedOffset(handle);
+    }
+
+    void feedFile(ByteBuffer direct) {
+        Native.feedFile(handle, direct, direct.position());
+    }
+
+    boolean isInNamedPartition(byte[] route) {
+        return Native.isInNamedPartition(handle, lend(route), route.length);
+    }
+
     byte[] saveProgress() {
         return copy(Native.saveProgress(handle));
     }
