@@ -27,7 +27,7 @@ EnvCall env_enter(StcEnvironment *env, const char *name) {
     if (env->call_depth == 0) {
         c->file_name = name;
     }
-    return (EnvCall){env, env->call_depth++, host_use_c_locale(), c->catalog, c->settings};
+    return (EnvCall){env, env->call_depth++, std_use_c_locale(), c->catalog, c->settings};
 }
 
 static void roll_back(const EnvCall *call) {

@@ -55,7 +55,7 @@ bool host_run(Host *host, CodegenCode *code, const RtFlags *flags, RtError *erro
     sigaddset(&broken_pipe, SIGPIPE);
     pthread_sigmask(SIG_BLOCK, &broken_pipe, &earlier); // The job's other threads inherit that.
     RtDeclareCode *declare = (RtDeclareCode *)codegen_find(code, JOB_ENTRY_POINT);
-    locale_t locale = host_use_c_locale();
+    locale_t locale = std_use_c_locale();
     bool is_done = rt_job_run(declare, flags, &host->system, error);
     uselocale(locale);
     if (!sigismember(&earlier, SIGPIPE)) {
@@ -63,8 +63,4 @@ bool host_run(Host *host, CodegenCode *code, const RtFlags *flags, RtError *erro
         pthread_sigmask(SIG_UNBLOCK, &broken_pipe, NULL);
     }
     return is_done;
-}
-
-locale_t host_use_c_locale(void) {
-    return uselocale(newlocale(LC_ALL_MASK, "C", NULL)); // That one is a constant of the C library.
 }

@@ -5,8 +5,7 @@
 #include "compiler/api/stc.h"
 #include "compiler/infer/pipes.h"
 #include "runtime/exec/flags.h"
-
-#include <locale.h>
+#include "stdlib/c_locale.h"
 
 typedef struct Host {
     RtHost system; // First, so that its functions find the rest from it.
@@ -21,7 +20,3 @@ void host_notice(const Host *host, const char *message);
 // Runs the job on the calling thread, in the C locale. A write to a closed pipe or socket fails,
 // and raises no SIGPIPE in the program.
 bool host_run(Host *host, CodegenCode *code, const RtFlags *flags, RtError *error);
-
-// Has the calling thread read and write letters and numbers as C does, whatever locale the program
-// has set. Returns what to give to uselocale afterwards.
-locale_t host_use_c_locale(void);

@@ -37,7 +37,7 @@ bool session_fail(StcSession *session, const char *message) {
 
 static bool attempt(StcSession *session, void (*work)(void *), void *argument) {
     session->error = NULL;
-    locale_t locale = host_use_c_locale();
+    locale_t locale = std_use_c_locale();
     bool has_returned = std_stack_run(&session->failure, LIMIT_STACK_BYTES, work, argument);
     uselocale(locale);
     return has_returned ? !session->error : session_fail(session, session->failure.message);

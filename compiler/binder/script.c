@@ -139,8 +139,9 @@ static void add_step(Compiler *c, StepList *steps, Step step) {
     LIST_PUSH(c->arena, steps, step);
 }
 
+// On a cluster, each step is a job of its own.
 static bool check_checkpoint_folder(Compiler *c, StepList earlier, const Step *step) {
-    const char *folder = step->settings->checkpointing.folder;
+    const char *folder = c->is_distributed ? NULL : step->settings->checkpointing.folder;
     for (int i = earlier.count - 1; i >= 0 && folder && step->sinks.count > 0; i--) {
         const char *other = earlier.items[i].settings->checkpointing.folder;
         if (other) {

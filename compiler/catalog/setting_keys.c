@@ -40,8 +40,6 @@ static const char *const honoured_keys[] = {
 
 // These change results, and have only the value that is their default.
 static const Option fixed_settings[] = {
-    {"execution.savepoint.path", ""},
-    {"execution.state-recovery.path", ""},
     {"table.exec.deduplicate.insert-update-after-sensitive-enabled", "true"},
     {"table.exec.emit.allow-lateness", "0"},
     {"table.exec.emit.early-fire.enabled", "false"},
@@ -51,6 +49,28 @@ static const Option fixed_settings[] = {
     {"table.exec.sort.default-limit", "-1"},
     {"table.legacy-nested-row-nullability", "false"},
     {"table.sql-dialect", "default"},
+    {NULL},
+};
+
+// The same, but only on one machine.
+static const Option fixed_alone[] = {
+    {"execution.savepoint.path", ""},
+    {"execution.state-recovery.path", ""},
+    {NULL},
+};
+
+// The same, but only on a cluster, where senders pick a row's subtask by the planned parallelism.
+static const Option fixed_on_cluster[] = {
+    {"pipeline.jobvertex-parallelism-overrides", ""},
+    {"scheduler-mode", ""},
+    {NULL},
+};
+
+// These change no result, and runtime/flink/java/Settings.java gives them these values.
+static const Option overruled_on_cluster[] = {
+    {"execution.checkpointing.unaligned.enabled", "false"},
+    {"state.backend.type", "hashmap"},
+    {"state.changelog.enabled", "false"},
     {NULL},
 };
 
@@ -117,7 +137,8 @@ static void warn_unless_known(Compiler *c, Option option) {
     }
     option_keys_add(c, &known, tuning_keys);
     Compiler trial = *c;
-    if (!options_check_known(&trial, (OptionList){&option, 1}, "", known, "SET; it is ignored")) {
+    const char *owner = c->is_distributed ? "SET; it is left to Flink" : "SET; it is ignored";
+    if (!options_check_known(&trial, (OptionList){&option, 1}, "", known, owner)) {
         if (strstr(option.key, "csv.") == option.key || strstr(option.key, "json.") == option.key) {
             trial.error.hint = FORMAT(c,
                                       "it belongs to a table: put it in WITH (...), or write "
@@ -128,12 +149,25 @@ static void warn_unless_known(Compiler *c, Option option) {
     }
 }
 
-bool setting_check_key(Compiler *c, Option option) {
-    for (const Option *fixed = fixed_settings; fixed->key; fixed++) {
+// The entry for the option's key if that has another value, or else NULL.
+static const Option *find_conflict(const Option *fixed, Option option) {
+    for (; fixed->key; fixed++) {
         if (strcmp(option.key, fixed->key) == 0 && strcasecmp(option.value, fixed->value) != 0) {
-            return diag_error(c, option.span, "'%s' = '%s' is not supported", option.key,
-                              option.value);
+            return fixed;
         }
+    }
+    return NULL;
+}
+
+bool setting_check_key(Compiler *c, Option option) {
+    if (find_conflict(fixed_settings, option) ||
+        find_conflict(c->is_distributed ? fixed_on_cluster : fixed_alone, option)) {
+        return diag_error(c, option.span, "'%s' = '%s' is not supported", option.key, option.value);
+    }
+    const Option *usual = c->is_distributed ? find_conflict(overruled_on_cluster, option) : NULL;
+    if (usual) {
+        diag_warning(c, option.span, "'%s' is ignored: stc's stages always run with '%s'",
+                     option.key, usual->value);
     }
     warn_unless_known(c, option);
     return true;

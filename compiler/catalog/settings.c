@@ -142,7 +142,7 @@ static bool read_checkpoint_interval(Compiler *c, OptionList entries, int64_t *i
 static const char *read_checkpoint_folder(Compiler *c, OptionList entries) {
     const Option *option = option_find(entries, "execution.checkpointing.dir");
     option = option ? option : option_find(entries, "state.checkpoints.dir");
-    if (option && !rt_path_of_option(option->value)) {
+    if (option && !c->is_distributed && !rt_path_of_option(option->value)) {
         diag_warning(c, option->span,
                      "checkpoints go only to a local folder, so this job needs --checkpoint-dir");
     }

@@ -186,6 +186,12 @@ static RtEndpoint *make_endpoint(Inference *in, bool is_stdin) {
 // The path is NULL for standard input.
 static RtHost *preview_pipe(Inference *in, const char *path) {
     Compiler *c = in->c;
+    if (c->is_distributed) {
+        diag_error(c, in->span, "'%s' is a pipe, which a job on a Flink cluster cannot read",
+                   in->path);
+        diag_hint(c, "read files or Kafka instead");
+        return NULL;
+    }
     if (!c->pipes || c->only_checks) {
         diag_error(c, in->span, "'%s' is a pipe, whose columns are not known until it is read",
                    in->path);

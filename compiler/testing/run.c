@@ -127,7 +127,7 @@ static void run_files(const StcSession *session, const StcTests *tests, NameList
 
 bool stc_test(StcSession *session, const StcTests *tests) {
     session->error = NULL;
-    locale_t locale = host_use_c_locale();
+    locale_t locale = std_use_c_locale();
     Run search;
     begin_run(&search, session, tests);
     bool is_done = attempt(&search, find_files) ||

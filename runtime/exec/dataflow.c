@@ -4,8 +4,7 @@
 #include "runtime/exec/report.h"
 #include "runtime/exec/restore.h"
 #include "runtime/exec/scheduler.h"
-
-#include <stdio.h>
+#include "runtime/stage/losses.h"
 
 static bool finish_sinks(RtRun *run, RtError *error) {
     for (RtNode *node = run->nodes; node < run->nodes + run->node_count; node++) {
@@ -44,20 +43,12 @@ static void flush_sinks(RtRun *run) {
     }
 }
 
-static void report_count(RtHost *host, const char *subject, int64_t count, const char *fate) {
-    if (count > 0) {
-        rt_notice(host, "warning: %s: %lld %s %s", subject, (long long)count,
-                  count == 1 ? "row was" : "rows were", fate);
-    }
-}
-
 static void report_losses(const RtRun *run) {
     for (int i = 0; i < run->sources.count; i++) {
         const RtSource *source = &run->sources.items[i];
         if (source->chunker) {
-            report_count(run->host, source->plan->endpoint->name,
-                         rt_chunker_settler(source->chunker)->skipped_count,
-                         "skipped or changed by ignore-parse-errors");
+            rt_report_skipped(run->host, source->plan,
+                              rt_chunker_settler(source->chunker)->skipped_count);
         }
     }
     for (const RtNode *node = run->nodes; node < run->nodes + run->node_count; node++) {
@@ -65,13 +56,9 @@ static void report_losses(const RtRun *run) {
         for (int copy = 0; copy < node->copy_count && !node->sink; copy++) {
             late_count += rt_stage_late_count(node->copies[copy].stage);
         }
-        report_count(run->host, node->plan->name, late_count,
-                     "late, behind the watermark, and dropped");
+        rt_report_late(run->host, node->plan, late_count);
         if (node->plan->letters_of && node->sink) {
-            char fate[STD_MESSAGE_SIZE / 2];
-            snprintf(fate, sizeof fate, "set aside in '%s'",
-                     rt_endpoint_option(node->plan->endpoint, "path", ""));
-            report_count(run->host, node->plan->name, node->copies->measure.rows, fate);
+            rt_report_set_aside(run->host, node->plan, node->copies->measure.rows);
         }
     }
 }

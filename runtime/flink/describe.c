@@ -1,5 +1,7 @@
 #include "runtime/flink/describe.h"
 
+#include "runtime/connectors/jdbc/url.h"
+#include "stdlib/c_locale.h"
 #include "stdlib/display.h"
 #include "stdlib/stack.h"
 
@@ -93,10 +95,22 @@ typedef struct Request {
     char *text;
 } Request;
 
+// A relative path starts in the client's folder, and not in whichever a worker has.
+static void anchor_databases(void *argument) {
+    RtJob *job = argument;
+    LIST_EACH (table, job->endpoints) {
+        const char *url = rt_endpoint_option(*table, "url", NULL);
+        if (url && (*table)->jdbc_drivers.count > 0) {
+            rt_endpoint_add_option(*table, "url", rt_jdbc_url_anchor(&job->arena, url));
+        }
+    }
+}
+
 static void describe(void *argument) {
     Request *request = argument;
     RtJob job;
-    if (rt_job_declare(&job, request->declare, &request->flags, request->error)) {
+    if (rt_job_declare(&job, request->declare, &request->flags, request->error) &&
+        rt_attempt(&job.failure, anchor_databases, &job, request->error)) {
         json_t *steps = json_array();
         LIST_EACH (step, job.steps) {
             steps = append(steps, describe_step(step));
@@ -119,9 +133,11 @@ char *rt_flink_describe(RtDeclareCode *declare, StdBytes options, RtError *error
         start += (int32_t)strlen(options.data + start) + 1;
     }
     StdFailure failure;
+    locale_t locale = std_use_c_locale();
     if (!std_stack_run(&failure, RT_STACK_BYTES, describe, &request)) {
         rt_error(error, "%s", failure.message);
     }
+    uselocale(locale);
     if (!request.text) {
         std_display_message(error->message, sizeof error->message);
     }

@@ -2,6 +2,8 @@
 #include "runtime/flink/parts.h"
 
 #include "runtime/io.h"
+#include "runtime/stage/losses.h"
+#include "stdlib/c_locale.h"
 #include "stdlib/display.h"
 
 #include <stdlib.h>
@@ -46,7 +48,9 @@ static void run_entry(void *argument) {
 bool rt_task_enter(RtTask *task, RtTaskWork *work, void *argument, RtError *error) {
     Entry entry = {task, work, argument, error};
     StdFailure failure;
+    locale_t locale = std_use_c_locale();
     std_stack_enter(task->stack, &failure, run_entry, &entry);
+    uselocale(locale);
     if (!entry.has_succeeded) { // The message may quote any input.
         std_display_message(error->message, sizeof error->message);
     } else if (task->stage || task->sink) {
@@ -194,23 +198,16 @@ bool rt_task_flush(RtTask *task, bool is_barrier, RtError *error) {
     return !task->sink || rt_task_enter(task, flush_sink, &is_barrier, error);
 }
 
-static void report_count(RtTask *task, int64_t count, const char *fate) {
-    if (count > 0) {
-        rt_notice(&task->host, "warning: %s: %lld %s %s", task->plan->name, (long long)count,
-                  count == 1 ? "row was" : "rows were", fate);
-    }
-}
-
 static bool finish(RtTask *task, void *argument, RtError *error) {
     (void)argument;
     if (task->sink) {
         return task->plan->endpoint->sink->finish(task->sink, error);
     }
     if (task->chunker) {
-        report_count(task, rt_chunker_settler(task->chunker)->skipped_count,
-                     "skipped or changed by ignore-parse-errors");
+        rt_report_skipped(&task->host, task->plan,
+                          rt_chunker_settler(task->chunker)->skipped_count);
     }
-    report_count(task, rt_stage_late_count(task->stage), "late, behind the watermark, and dropped");
+    rt_report_late(&task->host, task->plan, rt_stage_late_count(task->stage));
     rt_outbox_flush(task->outbox);
     return rt_stage_finish(task->stage, error);
 }

@@ -2,6 +2,7 @@
 #include "compiler/lower/connectors/connector.h"
 
 #include "compiler/catalog/connector.h"
+#include "compiler/lower/cluster_job.h"
 #include "compiler/lower/static_job.h"
 
 #include <inttypes.h>
@@ -62,6 +63,7 @@ IrValue declare_endpoint(Compiler *c, Ir *ir, IrValue job, const Plan *scan_or_s
     const Connector *connector =
         is_scan ? plan->scan.source->connector : plan->sink.binding->connector;
 
+    cluster_job_check_endpoint(c, plan);
     IrValue name = ir_string(ir, table ? table->name : connector->name);
     IrValue type =
         ir_call_helper(ir, is_scan ? connector->source.type : connector->sink.type, NULL, 0);

@@ -3,7 +3,10 @@
 #include "runtime/options.h"
 #include "stdlib/numbers/digits.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { CONNECT_TIMEOUT_MS = 5000, SQLITE_LOCK_TIMEOUT_MS = 3000 };
 
@@ -170,4 +173,26 @@ bool rt_jdbc_url_parse(RtJdbcUrl *url, const char *text, RtError *error) {
     char *query = cut(url->text, '?');
     RtJdbcParameters parameters = {url, .is_mariadb = scheme->is_mariadb};
     return parse_place(url, url->text, scheme, error) && parse_query(&parameters, query, error);
+}
+
+// For a URI, of which only ASCII is certain to be UTF-8.
+static const char *encode_path(StdArena *arena, const char *path) {
+    char *encoded = std_arena_zeroed(arena, (3 * strlen(path)) + 1);
+    for (char *next = encoded; *path; path++) {
+        unsigned char byte = (unsigned char)*path;
+        next += snprintf(next, 4, byte == '%' || byte == '?' || byte > '~' ? "%%%02X" : "%c", byte);
+    }
+    return encoded;
+}
+
+const char *rt_jdbc_url_anchor(StdArena *arena, const char *text) {
+    RtJdbcUrl *url = ARENA_NEW(arena, RtJdbcUrl);
+    char folder[PATH_MAX];
+    if (!rt_jdbc_url_parse(url, text, &(RtError){0}) || url->dialect != RT_JDBC_SQLITE ||
+        url->database[0] == '/' || !getcwd(folder, sizeof folder)) {
+        return text;
+    }
+    const char *path = std_arena_format(arena, "%s/%s", folder[1] ? folder : "", url->database);
+    return std_arena_format(arena, "jdbc:sqlite:file:%s%s", encode_path(arena, path),
+                            strchrnul(text, '?'));
 }

@@ -1,6 +1,7 @@
 // Reads a JDBC URL, with the parameters that the Java drivers of its database take.
 #pragma once
 #include "runtime/connectors/jdbc/dialect.h"
+#include "stdlib/arena.h"
 
 enum { RT_JDBC_MAX_HOSTS = 8, RT_JDBC_MAX_URL_SIZE = 4096 };
 
@@ -64,3 +65,6 @@ bool rt_jdbc_url_dialect(const char *text, RtJdbcDialect *dialect);
 
 // An error continues "option 'url' ", and holds no password.
 bool rt_jdbc_url_parse(RtJdbcUrl *url, const char *text, RtError *error);
+
+// The same URL, but with the working folder before the relative path of a SQLite file.
+const char *rt_jdbc_url_anchor(StdArena *arena, const char *text);
