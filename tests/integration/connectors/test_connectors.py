@@ -330,5 +330,5 @@ def test_compiled_job_links_only_its_connectors(stc, tmp_path):
     assert stc("compile", "-", "-o", tmp_path / "job", stdin=script).returncode == 0
     job = (tmp_path / "job").read_bytes()
     assert b"<stdin>" in job
-    for text in [b"getaddrinfo", b"cannot decompress", b"inprogress"]:
+    for text in [b"cannot connect to", b"cannot decompress", b"inprogress"]:
         assert text not in job
