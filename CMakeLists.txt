@@ -36,7 +36,7 @@ endfunction()
 
 stc_layer(stdlib USES ${STC_ARCHIVES} m Threads::Threads ${CMAKE_DL_LIBS})
 stc_layer(runtime EXCLUDE "(job/main\\.c|plugins/.*|flink/jni/.*)" USES stc_stdlib)
-stc_layer(codegen EXCLUDE "llvm/plugin/[^/]*" USES stc_runtime ${STC_ZIP_ARCHIVE})
+stc_layer(codegen EXCLUDE "llvm/plugin/[^/]*" USES ${STC_ZIP_ARCHIVE} stc_runtime)
 stc_layer(compiler EXCLUDE "cli/.*" USES stc_codegen)
 
 include(cmake/codegen.cmake)

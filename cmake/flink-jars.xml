@@ -23,6 +23,8 @@
         <item><groupId>org.apache.flink</groupId><version>${flink}</version>
               <artifactId>flink-core-api</artifactId></item>
         <item><groupId>org.apache.flink</groupId><version>${flink}</version>
+              <artifactId>flink-file-sink-common</artifactId></item>
+        <item><groupId>org.apache.flink</groupId><version>${flink}</version>
               <artifactId>flink-metrics-core</artifactId></item>
         <item><groupId>org.apache.flink</groupId><version>${flink}</version>
               <artifactId>flink-rpc-core</artifactId></item>

@@ -1,11 +1,10 @@
 #include "codegen/link/jar.h"
 
 #include "codegen/installation.h"
+#include "codegen/link/copy.h"
 #include "codegen/process.h"
-#include "runtime/files.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <minizip/zip.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -83,42 +82,18 @@ static bool add_entries(const char *path, const Contents *contents) {
     return jar && zipClose(jar, NULL) == ZIP_OK && are_added;
 }
 
-static bool pack(RtHost *system, const Contents *contents, RtOutBuffer *jar) {
-    int file =
-        rt_file_read(system, contents->host, jar) ? process_memory_file(jar->data, jar->size) : -1;
-    if (file < 0) {
-        return false;
+// The jar is packed in memory.
+static bool write_jar(StdArena *arena, const Contents *contents, const char *path,
+                      const char **error) {
+    int file = process_memory_file(NULL, 0);
+    const char *packed = std_arena_format(arena, "/proc/self/fd/%d", file);
+    bool is_written = file >= 0 && copy_to_descriptor(contents->host, file) &&
+                      add_entries(packed, contents) && copy_to_path(arena, packed, path);
+    if (!is_written) {
+        *error = std_arena_format(arena, "cannot write '%s': %s", path, strerror(errno));
     }
-    rt_out_destroy(jar);
-    RtPath path;
-    bool is_packed = rt_path_format(&path, "/proc/self/fd/%d", file) &&
-                     add_entries(path.text, contents) && rt_file_read(system, path.text, jar);
     close(file);
-    return is_packed;
-}
-
-// A link is followed. What is no plain file, such as a pipe, is written and not replaced.
-static bool replace_file(RtHost *system, const char *path, const RtOutBuffer *bytes) {
-    RtPath resolved;
-    path = realpath(path, resolved.text) ? resolved.text : path;
-    struct stat status;
-    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        return rt_file_write(system, path, O_CREAT | O_TRUNC, bytes, false);
-    }
-    const char *slash = strrchr(path, '/');
-    RtPath draft;
-    if (!rt_path_format(&draft, "%.*s.stc-%08x", slash ? (int)(slash + 1 - path) : 0, path,
-                        arc4random())) {
-        return false;
-    }
-    if (rt_file_write(system, draft.text, O_CREAT | O_EXCL, bytes, false) &&
-        rename(draft.text, path) == 0) {
-        return true;
-    }
-    int cause = errno;
-    unlink(draft.text);
-    errno = cause;
-    return false;
+    return is_written;
 }
 
 bool jar_link(StdArena *arena, const LinkJob *job, const char **error) {
@@ -127,14 +102,5 @@ bool jar_link(StdArena *arena, const LinkJob *job, const char **error) {
     if (!contents.host || !link_with_jni(arena, job, &contents.library, error)) {
         return false;
     }
-    RtHost system = rt_host_system();
-    RtOutBuffer jar = {0};
-    const char *path = job->target->path;
-    bool is_written = pack(&system, &contents, &jar) && replace_file(&system, path, &jar);
-    int cause = errno;
-    rt_out_destroy(&jar);
-    if (!is_written) {
-        *error = std_arena_format(arena, "cannot write '%s': %s", path, strerror(cause));
-    }
-    return is_written;
+    return write_jar(arena, &contents, job->target->path, error);
 }
