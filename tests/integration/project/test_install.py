@@ -81,6 +81,14 @@ def test_the_tree_is_as_the_manual_says(unpacked):
     assert [path for path in paths if not (unpacked / path).exists()] == []
 
 
+def test_the_package_carries_the_java_host(release_build, run, unpacked, tmp_path):
+    if not (release_build / "lib/stc/flink").exists():
+        pytest.skip("the Java host is not built")
+    script = "CREATE TABLE o WITH ('connector' = 'print') AS SELECT 1 AS n"
+    run(unpacked / "bin/stc", "compile", "-e", script, "--target", "flink", "-o", "job.jar")
+    assert b"stc/flink/Main.class" in (tmp_path / "job.jar").read_bytes()
+
+
 def test_the_package_names_each_shared_library_that_it_loads(package, unpacked):
     named = re.findall(r"[\w.+-]+", output("dpkg-deb", "-f", package, "Depends", "Recommends"))
     headers = output("readelf", "-d", unpacked / "bin/stc", *(unpacked / "lib/stc").glob("*.so"))

@@ -2,11 +2,13 @@
 #include "runtime/connectors/jdbc/changes.h"
 #include "runtime/connectors/jdbc/driver.h"
 
+#include <limits.h>
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
@@ -45,6 +47,28 @@ static void a_url_gives_hosts_and_parameters(void **state) {
 
     parse(&url, "jdbc:sqlite:/a%20b.db?busy_timeout=9");
     assert_string_equal(url.database, "/a%20b.db");
+}
+
+static void only_a_relative_file_is_anchored(void **state) {
+    (void)state;
+    StdFailure failure;
+    StdArena arena = {.failure = &failure};
+    static const char *const kept[] = {"jdbc:sqlite:/a.db", "jdbc:postgresql:db", "nonsense"};
+    for (int i = 0; i < STD_COUNT(kept); i++) {
+        assert_string_equal(rt_jdbc_url_anchor(&arena, kept[i]), kept[i]);
+    }
+    char folder[PATH_MAX];
+    assert_non_null(getcwd(folder, sizeof folder));
+    static const char *const moved[][2] = {
+        {"jdbc:sqlite:é %41.db?foreign_keys=true", "é %41.db"},
+        {"jdbc:sqlite:file:../a%3Fb?foreign_keys=true", "../a?b"}};
+    for (int i = 0; i < STD_COUNT(moved); i++) {
+        RtJdbcUrl url;
+        parse(&url, rt_jdbc_url_anchor(&arena, moved[i][0]));
+        assert_string_equal(url.database, std_arena_format(&arena, "%s/%s", folder, moved[i][1]));
+        assert_true(url.sqlite.checks_foreign_keys);
+    }
+    std_arena_destroy(&arena);
 }
 
 static void tls_follows_each_java_driver(void **state) {
@@ -163,6 +187,7 @@ static void only_the_last_change_of_a_key_is_left(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_url_gives_hosts_and_parameters),
+        cmocka_unit_test(only_a_relative_file_is_anchored),
         cmocka_unit_test(tls_follows_each_java_driver),
         cmocka_unit_test(no_url_shows_its_password_in_an_error),
         cmocka_unit_test(a_table_name_is_quoted_however_it_is_read),

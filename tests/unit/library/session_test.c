@@ -44,6 +44,16 @@ static void a_compiled_script_runs_any_number_of_times(void **state) {
     assert_prints(*state, "op,answer\n+I,42\n");
 }
 
+static void a_script_for_flink_neither_runs_nor_links_statically(void **state) {
+    stc_target_flink(*state);
+    assert_false(compile(*state, "SELECT 1"));
+    assert_true(compile(*state, "CREATE TABLE o WITH ('connector' = 'print') AS SELECT 1 AS n"));
+    assert_false(stc_run(*state, STC_BACKEND_TCC));
+    assert_non_null(strstr(stc_error(*state), "only from its jar"));
+    assert_false(stc_link(*state, &(StcTarget){"job.jar", .is_static = true}));
+    assert_non_null(strstr(stc_error(*state), "cannot be static"));
+}
+
 static void a_failed_script_replaces_the_one_before(void **state) {
     assert_true(compile(*state, "CREATE VIEW v AS SELECT 1 AS n"));
     assert_false(compile(*state, "SELECT n FROM v"));
@@ -89,6 +99,7 @@ static void a_check_gives_every_error_and_leaves_no_script(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_compiled_script_runs_any_number_of_times),
+        TEST(a_script_for_flink_neither_runs_nor_links_statically),
         TEST(a_failed_script_replaces_the_one_before),
         TEST(a_stop_cuts_an_endless_run_short),
         TEST(a_check_gives_every_error_and_leaves_no_script),
