@@ -58,7 +58,9 @@ static const Column *partition_column(const Table *table, int index) {
 
 static bool check_layout(Compiler *c, const Table *table) {
     const Option *path = option_find(table->options, "path");
-    if (!rt_path_of_option(path->value) && !c->is_distributed) { // Flink has other file systems.
+    bool is_left_to_flink =
+        c->is_distributed && strncasecmp(path->value, "file:", strlen("file:")) != 0;
+    if (!rt_path_of_option(path->value) && !is_left_to_flink) {
         diag_error(c, path->span, "the file system of '%s' is not supported",
                    rt_option_shown(c->arena, path->key, path->value));
         diag_hint(c, "give a local path, or a URI that starts with file:///");

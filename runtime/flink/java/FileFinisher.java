@@ -3,7 +3,6 @@ package stc.flink;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
-import java.nio.file.Paths;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -103,7 +102,7 @@ final class FileFinisher extends AbstractStreamOperator<Void>
     private void delete(Path file) {
         try {
             if (TableFiles.isLocal(file)) {
-                Files.deleteIfExists(Paths.get(file.getPath()));
+                Files.deleteIfExists(TableFiles.onDisk(file));
             } else if (!file.getFileSystem().delete(file, false) &&
                        file.getFileSystem().exists(file)) {
                 throw new IOException("the file system refused");

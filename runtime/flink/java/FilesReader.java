@@ -6,8 +6,6 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.channels.ReadableByteChannel;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.InvalidPathException;
-import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;
@@ -61,7 +59,7 @@ final class FilesReader implements SourceReader<Tuple2<Long, byte[][]>, FileSour
             } else {
                 read(output);
             }
-        } catch (IOException | InvalidPathException failure) {
+        } catch (IOException failure) {
             throw files.cannot("read", current.path(), failure);
         }
         return InputStatus.MORE_AVAILABLE;
@@ -126,7 +124,7 @@ final class FilesReader implements SourceReader<Tuple2<Long, byte[][]>, FileSour
     // A local file's bytes go straight to the direct buffer.
     private void open(Path path, long start) throws IOException {
         if (TableFiles.isLocal(path)) {
-            FileChannel file = FileChannel.open(Paths.get(path.getPath()));
+            FileChannel file = FileChannel.open(TableFiles.onDisk(path));
             channel = file;
             file.position(start);
         } else {

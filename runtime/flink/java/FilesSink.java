@@ -69,10 +69,10 @@ final class FilesSink implements Sink<byte[]>, SupportsWriterState<byte[], FileW
         try {
             if (!TableFiles.isLocal(folder)) {
                 folder.getFileSystem().mkdirs(folder);
-            } else if (!Files.isDirectory(Paths.get(folder.getPath()))) {
-                Files.createDirectories(Paths.get(folder.getPath()));
+            } else if (!Files.isDirectory(TableFiles.onDisk(folder))) {
+                Files.createDirectories(TableFiles.onDisk(folder));
             }
-        } catch (IOException | InvalidPathException failure) {
+        } catch (IOException failure) {
             throw files.cannot("create the folder", folder, failure);
         }
     }

@@ -21,6 +21,7 @@ import org.apache.flink.connector.file.src.FileSourceSplit;
 import org.apache.flink.connector.file.src.PendingSplitsCheckpoint;
 import org.apache.flink.connector.file.src.PendingSplitsCheckpointSerializer;
 import org.apache.flink.connector.file.src.assigners.FileSplitAssigner;
+import org.apache.flink.connector.file.src.enumerate.FileEnumerator;
 import org.apache.flink.connector.file.src.impl.ContinuousFileSplitEnumerator;
 import org.apache.flink.connector.file.src.impl.StaticFileSplitEnumerator;
 import org.apache.flink.core.fs.Path;
@@ -84,6 +85,16 @@ final class FilesSource implements Source<Tuple2<Long, byte[][]>, FileSourceSpli
         return splits;
     }
 
+    // Flink would only log the failure, and the job would read nothing more.
+    private List<FileSourceSplit> listAgain(SplitEnumeratorContext<FileSourceSplit> context) {
+        try {
+            return list();
+        } catch (StcException failure) {
+            context.runInCoordinatorThread(() -> { throw failure; });
+            return List.of();
+        }
+    }
+
     @Override
     public SplitEnumerator<FileSourceSplit, PendingSplitsCheckpoint<FileSourceSplit>>
     createEnumerator(SplitEnumeratorContext<FileSourceSplit> context) {
@@ -99,12 +110,10 @@ final class FilesSource implements Source<Tuple2<Long, byte[][]>, FileSourceSpli
                       PendingSplitsCheckpoint<FileSourceSplit> saved) {
         Assigner assigner = new Assigner();
         assigner.addSplits(saved.getSplits());
+        FileEnumerator lister = (paths, count) -> listAgain(context);
         return monitorIntervalMs == 0
             ? new StaticFileSplitEnumerator(context, assigner)
-            : new ContinuousFileSplitEnumerator(context,
-                                                (paths, count)
-                                                    -> list(),
-                                                assigner, new Path[] {files.root},
+            : new ContinuousFileSplitEnumerator(context, lister, assigner, new Path[] {files.root},
                                                 saved.getAlreadyProcessedPaths(),
                                                 monitorIntervalMs);
     }

@@ -9,8 +9,10 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Paths;
@@ -36,9 +38,11 @@ final class TableFiles implements Serializable {
     /** The client makes it, so a relative path starts in the client's folder. */
     TableFiles(Plan.Table table) {
         this.table = table;
-        String text = table.options.get("path").replaceFirst("(?i)^file:(//localhost|//)?/", "/");
-        if (text.isEmpty()) {
-            throw error("option 'path' must be a file or a folder, not ''");
+        String text =
+            table.options.get("path").replaceFirst("(?i)^file:(//localhost/|///|/(?!/))", "/");
+        if (text.isEmpty() || text.matches("(?is)file://.*")) {
+            throw error("option 'path' must be a local path or the URI of a file system, not '" +
+                        text + "'");
         }
         root = text.matches("(?s)[^/]*://.*")
                    ? new Path(text)
@@ -49,10 +53,11 @@ final class TableFiles implements Serializable {
         return new StcException("table '" + table.name + "': " + message);
     }
 
-    StcException cannot(String verb, Path path, Exception failure) {
+    StcException cannot(String verb, Path path, IOException failure) {
         String reason =
-            failure instanceof NoSuchFileException     ? "No such file or directory"
-            : failure instanceof AccessDeniedException ? "Permission denied"
+            failure instanceof NoSuchFileException          ? "No such file or directory"
+            : failure instanceof AccessDeniedException      ? "Permission denied"
+            : failure instanceof FileAlreadyExistsException ? "Not a directory"
             : failure instanceof FileSystemException
                 ? Objects.toString(((FileSystemException)failure).getReason(), failure.toString())
                 : failure.getMessage();
@@ -81,6 +86,15 @@ final class TableFiles implements Serializable {
             return new Path(new URI("file", null, absolute, null));
         } catch (URISyntaxException impossible) {
             throw new IllegalArgumentException(impossible);
+        }
+    }
+
+    static java.nio.file.Path onDisk(Path local) throws IOException {
+        try {
+            return Paths.get(local.getPath());
+        } catch (InvalidPathException unspellable) {
+            throw new FileSystemException(local.getPath(), null,
+                                          "Java needs a UTF-8 locale for this name");
         }
     }
 
@@ -163,7 +177,7 @@ final class TableFiles implements Serializable {
     }
 
     static Entry entry(Path path) throws IOException {
-        return isLocal(path) ? new Entry(Paths.get(path.getPath()))
+        return isLocal(path) ? new Entry(onDisk(path))
                              : new Entry(path.getFileSystem().getFileStatus(path));
     }
 
@@ -175,7 +189,7 @@ final class TableFiles implements Serializable {
 
     private void addLocalChildren(Path folder, List<Entry> children, LinkOption... links)
         throws IOException {
-        try (Stream<java.nio.file.Path> files = Files.list(Paths.get(folder.getPath()))) {
+        try (Stream<java.nio.file.Path> files = Files.list(onDisk(folder))) {
             for (java.nio.file.Path file : (Iterable<java.nio.file.Path>)files::iterator) {
                 try {
                     if (isListed(file.getFileName().toString(), Files.isDirectory(file))) {
