@@ -1,5 +1,6 @@
 #include "runtime/flink/task.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 
 typedef struct SlotBudget {
@@ -25,6 +26,7 @@ RtBudget *rt_slot_budget_create(size_t limit_bytes, int stage_count) {
 
 void rt_slot_budget_destroy(RtBudget *budget) {
     free(budget);
+    malloc_trim(0); // Flink now counts the memory as free, and may give it to another allocator.
 }
 
 // The names are constants of the generated code, and so outlive the stage.

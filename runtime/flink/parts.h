@@ -24,6 +24,7 @@ struct RtTask {
     int64_t query_start_ms;
     int64_t now_ms;
     RtTaskStatus status;
+    char *room;
 
     // Of all but a sink.
     RtStage *stage;

@@ -161,7 +161,20 @@ void rt_task_destroy(RtTask *task) {
     rt_out_destroy(&task->posted);
     rt_out_destroy(&task->saved);
     std_arena_destroy(&task->job.arena);
+    free(task->room);
     free(task);
+}
+
+bool rt_task_room(RtTask *task, int32_t size, StdBytes *room, RtError *error) {
+    size_t capacity = MIN((size_t)size + (size_t)size / 4, INT32_MAX);
+    char *larger = rt_allocate(capacity + STD_PADDING, error);
+    if (!larger) {
+        return false;
+    }
+    free(task->room);
+    task->room = larger;
+    *room = (StdBytes){larger, (int32_t)capacity};
+    return true;
 }
 
 // ---- Output

@@ -27,6 +27,9 @@ void rt_task_destroy(RtTask *task); // Takes NULL too.
 
 const RtTaskStatus *rt_task_status(const RtTask *task);
 
+// Room for `size` bytes or more, and STD_PADDING after them, in place of the last that it gave.
+bool rt_task_room(RtTask *task, int32_t size, StdBytes *room, RtError *error);
+
 // A parcel, or a block for one of Flink's sinks. It is borrowed, and empty if there is no more.
 bool rt_task_next(RtTask *task, StdBytes *parcel, RtError *error);
 

@@ -44,6 +44,7 @@ final class Deliveries {
         @Override
         public void onEvent(Tuple2<Long, byte[][]> delivery, long timeMs, WatermarkOutput output) {
             output.emitWatermark(new Watermark(delivery.f0));
+            output.markActive(); // A watermark does that only if it is a new one.
         }
 
         @Override

@@ -16,7 +16,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  * Builds Flink's graph of one step: an operator for each stage, and a shuffle for each exchange.
  */
 final class Graph {
-    private static final int USUAL_KEY_GROUP_COUNT = 128;
+    static final int USUAL_KEY_GROUP_COUNT = 128;
 
     private final StreamExecutionEnvironment environment;
     private final Plan plan;
@@ -98,6 +98,7 @@ final class Graph {
         setup.stage = stage.index;
         setup.name = stage.name;
         setup.kind = stage.kind;
+        setup.isSingle = stage.isSingle;
         setup.parallelism = parallelismOf(stage);
         setup.keyGroupCount = keyGroupCount;
         setup.startMs = startMs;

@@ -68,6 +68,7 @@ final class Native {
     static native long create(ByteBuffer setup, int size, long budget);
     static native void destroy(long task);
     static native ByteBuffer status(long task);
+    static native ByteBuffer room(long task, int size);
     static native ByteBuffer next(long task);
     static native void flush(long task, boolean isBarrier);
     static native void finish(long task);

@@ -94,6 +94,8 @@ final class OwnSource
                 read = task.read();
                 if (read == Task.Read.DATA) {
                     output.collect(Deliveries.take(task));
+                } else if (read == Task.Read.WAIT && task.get(Task.Status.DEFERS_CHECKPOINT) != 0) {
+                    Thread.sleep(1);
                 }
                 if (Thread.interrupted()) {
                     throw new InterruptedException();

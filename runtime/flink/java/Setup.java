@@ -21,6 +21,7 @@ final class Setup implements Serializable {
 
     String name;
     Plan.Kind kind;
+    boolean isSingle;
     int parallelism;
     int stageCount;
     int memoryUserCount; // The stages that have claimed a share of a slot's managed memory.

@@ -1,6 +1,8 @@
 package stc.flink;
 
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ScheduledFuture;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.state.ListState;
@@ -36,6 +38,8 @@ final class StageOperator extends AbstractStreamOperator<byte[]>
     private transient List<OutputTag<byte[]>> tags;
     private transient long sentWatermarkMs;
     private transient boolean isIdle;
+    private transient Set<Integer> idlePorts; // As Flink last said.
+    private transient boolean isFinished;
     private transient ScheduledFuture<?> timer;
     private transient long timerMs;
 
@@ -57,7 +61,8 @@ final class StageOperator extends AbstractStreamOperator<byte[]>
                         memory == null ? 0 : memory.getResourceHandle().budget, getMetricGroup());
         if (setup.kind == Plan.Kind.KEYED) {
             Snapshots.restoreKeys(task, context.getRawKeyedStateInputs());
-        } else if (setup.kind == Plan.Kind.MERGE) {
+        } else if (setup.kind == Plan.Kind.MERGE && setup.isSingle) {
+            // A parallel subtask's watermark says nothing of the splits that it is given next.
             progress = context.getOperatorStateStore().getListState(
                 new ListStateDescriptor<>("progress", Parcels.TYPE));
             Snapshots.restoreProgress(task, progress.get());
@@ -69,13 +74,16 @@ final class StageOperator extends AbstractStreamOperator<byte[]>
         tags = Parcels.tags(setup.outputs.length);
         sentWatermarkMs = Long.MIN_VALUE;
         timerMs = Long.MAX_VALUE;
-        mark(Task.ALL_PORTS, Long.MIN_VALUE,
-             false); // After a restore, Flink takes no input for idle.
+        idlePorts = new HashSet<>();
+        // After a restore, Flink takes no input for idle.
+        mark(Task.ALL_PORTS, Long.MIN_VALUE, false);
     }
 
     @Override
     public void prepareSnapshotPreBarrier(long checkpoint) {
-        flush(true);
+        if (!isFinished) {
+            flush(true);
+        }
     }
 
     @Override
@@ -89,6 +97,7 @@ final class StageOperator extends AbstractStreamOperator<byte[]>
 
     @Override
     public void finish() {
+        isFinished = true;
         task.finish();
         sendParcels();
     }
@@ -104,18 +113,26 @@ final class StageOperator extends AbstractStreamOperator<byte[]>
 
     @Override
     public void processElement(StreamRecord<byte[]> parcel) {
-        task.push(parcel.getValue(), now());
-        passOn();
+        push(Task.ALL_PORTS, parcel);
     }
 
     @Override
     public void processElement1(StreamRecord<byte[]> parcel) {
-        processElement(parcel);
+        push(0, parcel);
     }
 
     @Override
     public void processElement2(StreamRecord<byte[]> parcel) {
-        processElement(parcel);
+        push(1, parcel);
+    }
+
+    // To the stage a row ends idleness. To Flink it need not, and then Flink never says so again.
+    private void push(int port, StreamRecord<byte[]> parcel) {
+        task.push(parcel.getValue(), now());
+        passOn();
+        if (idlePorts.contains(port)) {
+            mark(port, Long.MIN_VALUE, true);
+        }
     }
 
     @Override
@@ -152,6 +169,11 @@ final class StageOperator extends AbstractStreamOperator<byte[]>
 
     @Override
     protected void processWatermarkStatus(WatermarkStatus status, int port) {
+        if (status.isIdle()) {
+            idlePorts.add(port);
+        } else {
+            idlePorts.remove(port);
+        }
         mark(port, Long.MIN_VALUE, status.isIdle());
     }
 

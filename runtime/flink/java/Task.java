@@ -7,7 +7,6 @@ import org.apache.flink.metrics.MetricGroup;
 /** The Java half of task.h, which has the contract. One thread uses it at a time. */
 final class Task implements AutoCloseable {
     static final int ALL_PORTS = -1;
-    private static final int PADDING = 64; // STD_PADDING
 
     /** In the order of RtReadStatus. */
     enum Read { DATA, SPLIT_END, WAIT, END }
@@ -26,12 +25,13 @@ final class Task implements AutoCloseable {
     private long handle;
     private final ByteBuffer liveStatus;
     private final long[] status = new long[Status.values().length]; // For any thread, at any time.
-    private ByteBuffer room = ByteBuffer.allocateDirect(0);
+    private ByteBuffer room; // The native task's, as a TaskManager allows Java little such memory.
 
     Task(Setup setup, int subtask, long budget, MetricGroup metrics) {
         Native.require();
         byte[] json = setup.toJson(subtask);
-        handle = Native.create(lend(json), json.length, budget);
+        ByteBuffer lent = ByteBuffer.allocateDirect(json.length).put(json);
+        handle = Native.create(lent, json.length, budget);
         liveStatus = Native.status(handle).order(ByteOrder.LITTLE_ENDIAN);
         readStatus();
         if (metrics != null) {
@@ -45,12 +45,13 @@ final class Task implements AutoCloseable {
     public void close() {
         Native.destroy(handle);
         handle = 0;
+        room = null;
     }
 
     /** Copies the bytes to a direct buffer, which holds them until the next call. */
     private ByteBuffer lend(byte[] bytes) {
-        if (room.capacity() < bytes.length + PADDING) {
-            room = ByteBuffer.allocateDirect(bytes.length + bytes.length / 4 + PADDING);
+        if (room == null || room.capacity() < bytes.length) {
+            room = Native.room(handle, Math.max(bytes.length, 1));
         }
         return room.clear().put(bytes);
     }

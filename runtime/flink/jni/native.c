@@ -54,6 +54,13 @@ RT_NATIVE(jobject, status, jlong task) {
     return rt_jni_buffer(env, (StdBytes){(const char *)status, sizeof *status});
 }
 
+RT_NATIVE(jobject, room, jlong task, jint size) {
+    RtError error = {0};
+    StdBytes room = {0};
+    bool is_made = rt_task_room(rt_jni_pointer(task), size, &room, &error);
+    return rt_jni_check(env, is_made, &error) ? rt_jni_buffer(env, room) : NULL;
+}
+
 RT_NATIVE(jobject, next, jlong task) {
     RtError error = {0};
     StdBytes parcel = {0};
