@@ -57,7 +57,7 @@ def main() -> None:
     parser.add_argument("report", type=Path)
     rates: dict[str, dict[str, float]] = {}
     for result in json.loads(parser.parse_args().report.read_text())["results"]:
-        if result["status"] == "ok":
+        if result["status"] == "ok" and result["engine"] in NAMES:
             rates.setdefault(result["query"], {})[result["engine"]] = result[
                 "events_per_cpu_second"
             ]

@@ -1,4 +1,4 @@
-"""Run a Nexmark query on stc, Flink or DuckDB, and measure what it costs."""
+"""Run a Nexmark query on stc, stc's jar, Flink or DuckDB, and measure what it costs."""
 
 import hashlib
 import json
@@ -18,6 +18,8 @@ HERE = Path(__file__).resolve().parent
 QUERIES = [f"q{number}" for number in range(23)]
 SEED = 1
 STARTUP_EVENTS = 1000
+JAR_STARTUP_RUNS = 3
+LEAST_WORK_SHARE = 0.1  # Of a JVM's start-up. Less than that is lost in its noise.
 TIME_LIMIT_SECONDS = 1800
 FLINK_HEAP = "8g"
 DUCKDB_READER_OPTIONS = {
@@ -179,14 +181,8 @@ def flink_jars() -> list[Path]:
     return jars
 
 
-def flink_launcher(settings: Settings, scratch: Path, *connectors: Path) -> Command:
-    """Build FlinkRunner once and return the command that starts it."""
-    source = HERE / "FlinkRunner.java"
-    jars = os.pathsep.join(map(str, [*flink_jars(), *connectors]))
-    classes = cached_folder(
-        settings.cache / f"launcher-{digest(source.read_text(), jars)}",
-        lambda folder: execute(["javac", "-cp", jars, "-d", folder, source]),
-    )
+def java_command(settings: Settings, scratch: Path, *class_path: Path) -> Command:
+    """Return the JVM and its flags, which are the same for Flink SQL and for stc's jar."""
     return [
         "java",
         f"-Xms{FLINK_HEAP}",
@@ -199,9 +195,24 @@ def flink_launcher(settings: Settings, scratch: Path, *connectors: Path) -> Comm
         "--add-opens=java.base/java.lang=ALL-UNNAMED",
         "--add-opens=java.base/java.util=ALL-UNNAMED",
         f"-Djava.io.tmpdir={scratch}",
-        f"--class-path={classes}{os.pathsep}{jars}",
-        "FlinkRunner",
+        f"--class-path={os.pathsep.join(map(str, class_path))}",
     ]
+
+
+def measure_java(settings: Settings, command: Command, scratch: Path) -> Usage:
+    """The spare core lets the JIT compile alongside the job; its CPU time counts."""
+    return measure(settings, command, settings.threads + 1, scratch)
+
+
+def flink_launcher(settings: Settings, scratch: Path, *connectors: Path) -> Command:
+    """Build FlinkRunner once and return the command that starts it."""
+    source = HERE / "FlinkRunner.java"
+    jars = os.pathsep.join(map(str, [*flink_jars(), *connectors]))
+    classes = cached_folder(
+        settings.cache / f"launcher-{digest(source.read_text(), jars)}",
+        lambda folder: execute(["javac", "-cp", jars, "-d", folder, source]),
+    )
+    return [*java_command(settings, scratch, classes, *flink_jars(), *connectors), "FlinkRunner"]
 
 
 def run_flink(settings: Settings, query: str, scratch: Path) -> Usage:
@@ -212,20 +223,49 @@ def run_flink(settings: Settings, query: str, scratch: Path) -> Usage:
     def run(events: int, mode: str) -> Usage:
         script = write_script(settings, sql, events, scratch)
         command = [*launcher, script, str(settings.threads), mode]
-        # The spare core lets the JIT compile alongside the job; its CPU time counts.
-        usage = measure(settings, command, settings.threads + 1, scratch)
-        return replace(usage, mode=mode)
+        return replace(measure_java(settings, command, scratch), mode=mode)
 
     modes = ["plain", "mini-batch"] if "GROUP BY" in sql else ["plain"]
     runs = [run(settings.events, mode) for mode in modes]
     best = min(runs, key=lambda usage: usage.cpu_seconds)
     startup = run(STARTUP_EVENTS, best.mode)
-    if best.cpu_seconds < 1.1 * startup.cpu_seconds:
+    if best.cpu_seconds < (1 + LEAST_WORK_SHARE) * startup.cpu_seconds:
         raise RunError("too few events to tell the work from start-up")
     return replace(
         best,
         startup_cpu_seconds=startup.cpu_seconds,
         startup_wall_seconds=startup.wall_seconds,
+    )
+
+
+def compile_jar(settings: Settings, query: str, events: int, scratch: Path) -> Path:
+    """Compile the query for Flink, untimed."""
+    script = write_script(settings, streaming_sql(query), events, scratch)
+    execute([settings.stc, "compile", script, "--target", "flink", "-o", scratch / "job.jar"])
+    return scratch / "job.jar"
+
+
+def run_jar(settings: Settings, query: str, scratch: Path) -> Usage:
+    """Measure the query's jar as Flink SQL is measured.
+
+    Its work is small beside a JVM's start-up, so it gets the worse of every doubt: the cheapest of
+    several start-ups is subtracted, and never so much that only noise would be left.
+    """
+
+    def run(events: int, repeat: int) -> Usage:
+        jar = compile_jar(settings, query, events, scratch)
+        java = java_command(settings, scratch, jar, *flink_jars())
+        command = [*java, "stc.flink.Main", f"-Dparallelism.default={settings.threads}"]
+        return measure_java(replace(settings, repeat=repeat), command, scratch)
+
+    whole = run(settings.events, settings.repeat)
+    startup = run(STARTUP_EVENTS, max(settings.repeat, JAR_STARTUP_RUNS))
+    most_seconds = whole.cpu_seconds / (1 + LEAST_WORK_SHARE)
+    return replace(
+        whole,
+        startup_cpu_seconds=min(startup.cpu_seconds, most_seconds),
+        startup_wall_seconds=startup.wall_seconds,
+        mode="plain" if startup.cpu_seconds <= most_seconds else "start-up capped",
     )
 
 
@@ -259,9 +299,11 @@ def run_duckdb(settings: Settings, query: str, scratch: Path) -> Usage | None:
 
 ENGINES: dict[str, Callable[[Settings, str, Path], Usage | None]] = {
     "stc": run_stc,
+    "jar": run_jar,
     "flink": run_flink,
     "duckdb": run_duckdb,
 }
+PEERS = ("flink", "duckdb")
 
 
 def peer_result_path(settings: Settings, engine: str, query: str) -> Path:
@@ -283,7 +325,7 @@ def peer_result_path(settings: Settings, engine: str, query: str) -> Path:
 def benchmark(settings: Settings, engine: str, query: str, reuse: bool) -> Outcome:
     """Run one query on one engine. A peer's result is saved, and reused on request."""
     try:
-        saved = None if engine == "stc" else peer_result_path(settings, engine, query)
+        saved = peer_result_path(settings, engine, query) if engine in PEERS else None
         if reuse and saved and saved.exists():
             return Usage(**json.loads(saved.read_text()))
         with tempfile.TemporaryDirectory(dir=settings.cache) as scratch:

@@ -37,8 +37,11 @@ final class LocalSettings {
         settings.put("taskmanager.memory.network.min", network);
         settings.put("taskmanager.memory.network.max", network);
 
-        if (settings.containsKey(Settings.INTERVAL) && !settings.containsKey(Settings.FOLDER)) {
-            settings.put(Settings.FOLDER, temporaryFolder().toURI().toString());
+        File scratch = temporaryFolder();
+        settings.put("web.tmpdir", scratch.getPath()); // Or else all users share one folder.
+        if (settings.containsKey(Settings.INTERVAL)) {
+            // Without a folder, Flink keeps checkpoints in its heap, and refuses one above 5 MB.
+            settings.putIfAbsent(Settings.FOLDER, scratch.toURI().toString());
         }
     }
 
@@ -62,9 +65,8 @@ final class LocalSettings {
         return SPARE_BUFFER_COUNT + 3 * shuffleCount * parallelism * parallelism;
     }
 
-    // Without a folder, Flink would keep checkpoints in its heap, and refuse one above 5 MB.
     private static File temporaryFolder() throws IOException {
-        File folder = Files.createTempDirectory("stc-checkpoints").toFile();
+        File folder = Files.createTempDirectory("stc").toAbsolutePath().toFile();
         Runtime.getRuntime().addShutdownHook(
             new Thread(() -> FileUtils.deleteDirectoryQuietly(folder)));
         return folder;
