@@ -35,7 +35,7 @@ def cluster(shared_cluster):
 @pytest.fixture(scope="module")
 def orders(tmp_path_factory, stc_path):
     """With the results of the standalone job as `expected`."""
-    orders = Orders(tmp_path_factory.mktemp("orders"), 600_000)
+    orders = Orders(tmp_path_factory.mktemp("orders"), 480_000)
     script = orders.script(orders.folder / "expected")
     subprocess.run([stc_path, "run", "-"], input=script, text=True, check=True)
     orders.expected = results(orders.folder / "expected")

@@ -62,7 +62,7 @@ def wait_for(condition, what, timeout=180):
     deadline = time.monotonic() + timeout
     while not (value := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.2)
+        time.sleep(0.3)
     return value
 
 
