@@ -8,44 +8,45 @@
 
 enum { RT_TRANSACTIONAL_ID_SIZE = 512 };
 
-typedef struct RtParcel {
+typedef struct RtKafkaParcel {
     char transactional_id[RT_TRANSACTIONAL_ID_SIZE];
     char first_topic[RT_LONGEST_TOPIC + 1];
     RtLogExtent extent; // Its id rises from each parcel to the next. Its records are blocks.
-} RtParcel;
+} RtKafkaParcel;
 
-RtParcel rt_parcel_take(RtCursor *label);
+RtKafkaParcel rt_kafka_parcel_take(RtCursor *label);
 
 // The sink and its committer each have one.
-typedef struct RtOutbox {
+typedef struct RtKafkaOutbox {
     const RtEndpoint *endpoint;
     RtHost *host;
     RtPath folder;
-    RtParcel parcel; // Being written, or being sent.
+    RtKafkaParcel parcel; // Being written, or being sent.
     int64_t last_id;
     RtOutBuffer block;
     RtLogFile file;
-} RtOutbox;
+} RtKafkaOutbox;
 
-RtOutbox rt_outbox_of(const RtEndpoint *endpoint, RtHost *host, const RtParcel *parcel);
-void rt_outbox_destroy(RtOutbox *outbox);
+RtKafkaOutbox rt_kafka_outbox_of(const RtEndpoint *endpoint, RtHost *host,
+                                 const RtKafkaParcel *parcel);
+void rt_kafka_outbox_destroy(RtKafkaOutbox *outbox);
 
 // ---- The sink's side
 
 // Once its parcel is large, it waits while an earlier one is being sent.
-bool rt_outbox_add(RtOutbox *outbox, const RtOutgoing *message, RtError *error);
+bool rt_kafka_outbox_add(RtKafkaOutbox *outbox, const RtOutgoing *message, RtError *error);
 
 // Ends the parcel and writes its label, unless it is empty.
-bool rt_outbox_seal(RtOutbox *outbox, RtOutBuffer *label, RtError *error);
+bool rt_kafka_outbox_seal(RtKafkaOutbox *outbox, RtOutBuffer *label, RtError *error);
 
 // ---- The committer's side
 
-bool rt_outbox_secure(const RtOutbox *outbox, RtError *error);
-bool rt_outbox_lacks_parcel(const RtOutbox *outbox);
+bool rt_kafka_outbox_secure(const RtKafkaOutbox *outbox, RtError *error);
+bool rt_kafka_outbox_lacks_parcel(const RtKafkaOutbox *outbox);
 
 // Visits the parcel's blocks, each a series of messages.
-bool rt_outbox_read(const RtOutbox *outbox, RtLogVisitor *visitor, RtError *error);
-bool rt_outbox_remove_parcel(const RtOutbox *outbox, RtError *error);
+bool rt_kafka_outbox_read(const RtKafkaOutbox *outbox, RtLogVisitor *visitor, RtError *error);
+bool rt_kafka_outbox_remove_parcel(const RtKafkaOutbox *outbox, RtError *error);
 
 // Leaves the folder there, and empty.
-bool rt_outbox_clear(const RtOutbox *outbox, RtError *error);
+bool rt_kafka_outbox_clear(const RtKafkaOutbox *outbox, RtError *error);

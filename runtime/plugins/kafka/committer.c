@@ -18,7 +18,7 @@ typedef struct Committer {
 
 typedef struct Sending {
     Committer *committer;
-    const RtParcel *parcel;
+    const RtKafkaParcel *parcel;
     int64_t sent_count; // The blocks that an earlier run has committed.
     int64_t seen_count;
     bool has_failed;
@@ -42,7 +42,7 @@ static void close_committer(void *argument) {
 }
 
 // An inherited parcel keeps its id, though the table's may have been edited.
-static bool use_id(Committer *committer, const RtParcel *parcel, RtError *error) {
+static bool use_id(Committer *committer, const RtKafkaParcel *parcel, RtError *error) {
     const char *id = parcel->transactional_id;
     if (!committer->producer || strcmp(committer->transactional_id, id) != 0) {
         rt_kafka_producer_close(committer->producer);
@@ -52,17 +52,17 @@ static bool use_id(Committer *committer, const RtParcel *parcel, RtError *error)
     return committer->producer != NULL;
 }
 
-static bool open_parcel(const Committer *committer, RtCursor label, RtOutbox *outbox,
+static bool open_parcel(const Committer *committer, RtCursor label, RtKafkaOutbox *outbox,
                         RtError *error) {
-    RtParcel parcel = rt_parcel_take(&label);
-    *outbox = rt_outbox_of(committer->endpoint, committer->host, &parcel);
+    RtKafkaParcel parcel = rt_kafka_parcel_take(&label);
+    *outbox = rt_kafka_outbox_of(committer->endpoint, committer->host, &parcel);
     return !label.is_bad ||
            rt_endpoint_error(committer->endpoint, error, "its part of the checkpoint is malformed");
 }
 
 static bool secure(void *argument, RtCursor label, RtError *error) {
-    RtOutbox outbox;
-    return open_parcel(argument, label, &outbox, error) && rt_outbox_secure(&outbox, error);
+    RtKafkaOutbox outbox;
+    return open_parcel(argument, label, &outbox, error) && rt_kafka_outbox_secure(&outbox, error);
 }
 
 // ---- Sending
@@ -101,7 +101,7 @@ static bool visit_block(void *argument, RtCursor *block, RtError *error) {
 }
 
 // A parcel is removed once it has been sent, which still tells that when its receipt has expired.
-static bool count_sent_blocks(const RtOutbox *outbox, int64_t *count, RtError *error) {
+static bool count_sent_blocks(const RtKafkaOutbox *outbox, int64_t *count, RtError *error) {
     const RtLogExtent *extent = &outbox->parcel.extent;
     RtReceipt receipt;
     if (!rt_kafka_read_receipt(outbox, &receipt, error)) {
@@ -111,7 +111,7 @@ static bool count_sent_blocks(const RtOutbox *outbox, int64_t *count, RtError *e
         *count = receipt.parcel_id > extent->id    ? extent->record_count
                  : receipt.parcel_id == extent->id ? receipt.block_count
                                                    : 0;
-    } else if (rt_outbox_lacks_parcel(outbox)) {
+    } else if (rt_kafka_outbox_lacks_parcel(outbox)) {
         *count = extent->record_count;
         rt_endpoint_warn(outbox->endpoint, outbox->host,
                          "group '%s' has no receipt for the last checkpoint's "
@@ -123,7 +123,7 @@ static bool count_sent_blocks(const RtOutbox *outbox, int64_t *count, RtError *e
 
 static bool commit(void *argument, RtCursor label, RtError *error) {
     Committer *committer = argument;
-    RtOutbox outbox;
+    RtKafkaOutbox outbox;
     Sending sending = {committer, &outbox.parcel};
     if (!open_parcel(committer, label, &outbox, error) ||
         !use_id(committer, &outbox.parcel, error) ||
@@ -131,12 +131,12 @@ static bool commit(void *argument, RtCursor label, RtError *error) {
         return false;
     }
     if (sending.sent_count < outbox.parcel.extent.record_count &&
-        !rt_outbox_read(&outbox, &(RtLogVisitor){visit_block, &sending}, error)) {
+        !rt_kafka_outbox_read(&outbox, &(RtLogVisitor){visit_block, &sending}, error)) {
         return !sending.has_failed &&
                rt_error(error, "the checkpoint in '%s' %s", committer->endpoint->checkpoint_folder,
                         error->message);
     }
-    return rt_outbox_remove_parcel(&outbox, error);
+    return rt_kafka_outbox_remove_parcel(&outbox, error);
 }
 
 static bool discard(void *argument, RtError *error) {
@@ -145,12 +145,12 @@ static bool discard(void *argument, RtError *error) {
     if (!rt_kafka_is_exactly_once(committer->endpoint)) {
         return true;
     }
-    RtParcel own = {0};
+    RtKafkaParcel own = {0};
     if (!rt_kafka_name_transactions(committer->endpoint, own.transactional_id, error)) {
         return false;
     }
-    RtOutbox outbox = rt_outbox_of(committer->endpoint, committer->host, &own);
-    return use_id(committer, &own, error) && rt_outbox_clear(&outbox, error);
+    RtKafkaOutbox outbox = rt_kafka_outbox_of(committer->endpoint, committer->host, &own);
+    return use_id(committer, &own, error) && rt_kafka_outbox_clear(&outbox, error);
 }
 
 const RtCommitterType rt_kafka_committer = {.open = open_committer,

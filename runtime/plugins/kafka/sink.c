@@ -24,7 +24,7 @@ typedef struct Sink {
     Way way;
     RtAdmission admission;
     RtKafkaProducer *producer; // NULL with WAY_OUTBOX.
-    RtOutbox outbox;
+    RtKafkaOutbox outbox;
     bool is_in_transaction;
     bool has_failed; // In passing messages on.
 
@@ -43,7 +43,7 @@ static rd_kafka_t *handle_of(const Sink *sink) {
 static bool pass_on(void *argument, const RtOutgoing *message, RtError *error) {
     Sink *sink = argument;
     sink->has_failed = sink->way == WAY_OUTBOX
-                           ? !rt_outbox_add(&sink->outbox, message, error)
+                           ? !rt_kafka_outbox_add(&sink->outbox, message, error)
                            : !rt_kafka_producer_send(sink->producer, message, error);
     return !sink->has_failed;
 }
@@ -129,7 +129,7 @@ static bool prepare(void *argument, RtOutBuffer *pending, RtOutBuffer *saved, Rt
     }
     rt_put_number(saved, sink->outbox.last_id);
     if (sink->way == WAY_OUTBOX) {
-        return rt_outbox_seal(&sink->outbox, pending, error);
+        return rt_kafka_outbox_seal(&sink->outbox, pending, error);
     }
     const char *guarantee = rt_endpoint_property(sink->endpoint, RT_KAFKA_GUARANTEE, "");
     return strcmp(guarantee, RT_KAFKA_NONE) == 0 ? flush(sink, error) : deliver(sink, error);
@@ -162,13 +162,13 @@ static bool open_way(Sink *sink, RtError *error) {
         sink->producer = rt_kafka_producer_open(endpoint, sink->host, NULL, error);
         return sink->producer != NULL;
     }
-    RtParcel parcel = {0};
+    RtKafkaParcel parcel = {0};
     if (!rt_kafka_name_transactions(endpoint, parcel.transactional_id, error)) {
         return false;
     }
     if (endpoint->job_id) {
         sink->way = WAY_OUTBOX;
-        sink->outbox = rt_outbox_of(endpoint, sink->host, &parcel);
+        sink->outbox = rt_kafka_outbox_of(endpoint, sink->host, &parcel);
         return true;
     }
     rt_notice(sink->host,
@@ -191,7 +191,7 @@ static void close_sink(void *argument) {
         rd_kafka_flush(handle_of(sink), PARTING_MS);
     }
     rt_kafka_producer_close(sink->producer);
-    rt_outbox_destroy(&sink->outbox);
+    rt_kafka_outbox_destroy(&sink->outbox);
     rt_reducer_destroy(&sink->reducer);
     rt_admission_destroy(&sink->admission);
     free(sink);

@@ -98,13 +98,13 @@ void rt_kafka_abort(RtKafkaProducer *producer) {
 // ---- Receipts
 
 // An offset belongs to a partition that exists.
-static rd_kafka_topic_partition_list_t *place_of_receipt(const RtParcel *parcel) {
+static rd_kafka_topic_partition_list_t *place_of_receipt(const RtKafkaParcel *parcel) {
     rd_kafka_topic_partition_list_t *place = rd_kafka_topic_partition_list_new(1);
     rd_kafka_topic_partition_list_add(place, parcel->first_topic, 0);
     return place;
 }
 
-bool rt_kafka_add_receipt(RtKafkaProducer *producer, const RtParcel *parcel, RtReceipt receipt,
+bool rt_kafka_add_receipt(RtKafkaProducer *producer, const RtKafkaParcel *parcel, RtReceipt receipt,
                           RtError *error) {
     char *text = rt_allocate(RECEIPT_SIZE, error);
     if (!text) {
@@ -146,7 +146,7 @@ static bool is_passing(rd_kafka_resp_err_t code) {
            code != RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED;
 }
 
-static rd_kafka_resp_err_t fetch_receipt(RtKafkaClient *client, const RtParcel *parcel,
+static rd_kafka_resp_err_t fetch_receipt(RtKafkaClient *client, const RtKafkaParcel *parcel,
                                          RtReceipt *receipt) {
     rd_kafka_topic_partition_list_t *place = place_of_receipt(parcel);
     rd_kafka_resp_err_t code = rd_kafka_committed(rt_kafka_client_handle(client), place,
@@ -158,7 +158,7 @@ static rd_kafka_resp_err_t fetch_receipt(RtKafkaClient *client, const RtParcel *
 }
 
 // With read_committed, the broker answers only once no transaction is still deciding the offset.
-bool rt_kafka_read_receipt(const RtOutbox *outbox, RtReceipt *receipt, RtError *error) {
+bool rt_kafka_read_receipt(const RtKafkaOutbox *outbox, RtReceipt *receipt, RtError *error) {
     const char *group = outbox->parcel.transactional_id;
     RtOption settings[] = {{"group.id", group},
                            {"isolation.level", "read_committed"},

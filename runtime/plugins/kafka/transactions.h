@@ -23,7 +23,7 @@ RtKafkaProducer *rt_kafka_take_over(const RtEndpoint *endpoint, RtHost *host, co
                                     RtError *error);
 
 bool rt_kafka_begin(RtKafkaProducer *producer, RtError *error);
-bool rt_kafka_add_receipt(RtKafkaProducer *producer, const RtParcel *parcel, RtReceipt receipt,
+bool rt_kafka_add_receipt(RtKafkaProducer *producer, const RtKafkaParcel *parcel, RtReceipt receipt,
                           RtError *error);
 bool rt_kafka_commit(RtKafkaProducer *producer, RtError *error);
 
@@ -31,4 +31,4 @@ bool rt_kafka_commit(RtKafkaProducer *producer, RtError *error);
 void rt_kafka_abort(RtKafkaProducer *producer);
 
 // After a take-over: the last receipt in the parcel's place, which is zeroed if there is none.
-bool rt_kafka_read_receipt(const RtOutbox *outbox, RtReceipt *receipt, RtError *error);
+bool rt_kafka_read_receipt(const RtKafkaOutbox *outbox, RtReceipt *receipt, RtError *error);
