@@ -78,6 +78,7 @@ typedef struct SinkBinding {
     bool needs_key;         // Updates need a key: its table's, or else the query's.
     bool takes_watermarks;
     bool is_overwrite;
+    IntList key_columns; // Of the table: those in the key of its messages, if it has any.
     bool shows_row_kind; // A printed result: false in batch mode, and for SHOW and DESCRIBE.
     bool is_description; // The printed result of SHOW or DESCRIBE.
     // INSERT ... PARTITION (key = value). The input has the values too.

@@ -18,6 +18,10 @@ static IntList identifying_columns(Compiler *c, const Plan *sink) {
     if (primary_key.count > 0) {
         return primary_key;
     }
+    IntList message_key = sink_message_key(c, sink);
+    if (message_key.count > 0) {
+        return message_key;
+    }
     const Plan *input = plan_input(sink);
     return input->upsert_keys.count > 0 ? input->upsert_keys.items[0]
                                         : positions_first(c, input->columns.count);

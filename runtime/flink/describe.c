@@ -1,6 +1,7 @@
 #include "runtime/flink/describe.h"
 
 #include "runtime/connectors/jdbc/url.h"
+#include "runtime/flink/kafka.h"
 #include "stdlib/c_locale.h"
 #include "stdlib/display.h"
 #include "stdlib/stack.h"
@@ -110,7 +111,8 @@ static void describe(void *argument) {
     Request *request = argument;
     RtJob job;
     if (rt_job_declare(&job, request->declare, &request->flags, request->error) &&
-        rt_attempt(&job.failure, anchor_databases, &job, request->error)) {
+        rt_attempt(&job.failure, anchor_databases, &job, request->error) &&
+        rt_flink_kafka_describe(&job, request->error)) {
         json_t *steps = json_array();
         LIST_EACH (step, job.steps) {
             steps = append(steps, describe_step(step));

@@ -38,6 +38,7 @@ struct RtTask {
     // Of a source that reads.
     RtChunker *chunker;
     RtPiece piece;
+    StdBytes fed; // What a stand-in has yet to read.
     bool has_given_values;
     struct RtFedFiles *files; // Of file_source.c, if that is the source.
 

@@ -64,6 +64,10 @@ static bool read_values(RtTask *task, void *argument, RtError *error) {
     return *status == RT_READ_END || decode(task, &(RtChunk){0}, error);
 }
 
+void rt_task_feed(RtTask *task, StdBytes bytes) {
+    task->fed = bytes;
+}
+
 RtReadStatus rt_task_read(RtTask *task, int64_t now_ms, RtError *error) {
     rt_task_set_time(task, now_ms);
     RtReadStatus status = RT_READ_FAILED;

@@ -3,5 +3,5 @@
 #pragma once
 #include "runtime/connector.h"
 
-// Does nothing to the table of any other connector.
+// Does nothing to a table that has no files. Those of kafka.h are put in place by the linker.
 void rt_endpoint_use_stand_in(RtEndpoint *table);

@@ -57,6 +57,9 @@ bool rt_task_tick(RtTask *task, int64_t now_ms, RtError *error);
 
 // ---- A source (reader.c)
 
+// Lends bytes to a stand-in source, until the parcels of the read that takes them are taken.
+void rt_task_feed(RtTask *task, StdBytes bytes);
+
 // Decodes the next chunk, if there is one, and holds nothing back. Gives RT_READ_DATA,
 // RT_READ_WAIT, RT_READ_END or RT_READ_FAILED.
 RtReadStatus rt_task_read(RtTask *task, int64_t now_ms, RtError *error);

@@ -28,6 +28,7 @@ typedef struct RtMessage {
     int32_t time_kind; // An RtMessageTimeKind.
     int32_t first_header;
     int32_t header_count;
+    int32_t leader_count; // One more than its leader epoch, or 0 if that is unknown.
 } RtMessage;
 
 typedef enum { RT_PARTITION_ACTIVE, RT_PARTITION_IDLE, RT_PARTITION_ENDED } RtPartitionState;

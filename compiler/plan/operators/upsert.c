@@ -27,17 +27,25 @@ const char *upsert_describe(Compiler *c, const Plan *plan) {
                   expr_describe(c, plan->upsert.predicate, plan->columns));
 }
 
-IntList sink_primary_key(Compiler *c, const Plan *sink) {
-    const Table *table = sink->sink.table;
+static IntList stored_positions(Compiler *c, const Table *table, IntList columns) {
     IntList positions = {0};
-    for (int i = 0; table && i < table->primary_key.count; i++) {
+    LIST_EACH (column, columns) {
         int position = 0;
-        for (int earlier = 0; earlier < table->primary_key.items[i]; earlier++) {
+        for (int earlier = 0; earlier < *column; earlier++) {
             position += column_is_stored(&table->columns.items[earlier]);
         }
         LIST_PUSH(c->arena, &positions, position);
     }
     return positions;
+}
+
+IntList sink_primary_key(Compiler *c, const Plan *sink) {
+    const Table *table = sink->sink.table;
+    return table ? stored_positions(c, table, table->primary_key) : (IntList){0};
+}
+
+IntList sink_message_key(Compiler *c, const Plan *sink) {
+    return stored_positions(c, sink->sink.table, sink->sink.binding->key_columns);
 }
 
 // The size of the largest upsert key within the sink's primary key, or -1.

@@ -22,6 +22,9 @@ const char *upsert_describe(Compiler *c, const Plan *plan);
 // The primary key of a sink's table, as positions in its input. Empty if it has none.
 IntList sink_primary_key(Compiler *c, const Plan *sink);
 
+// The same for the key of its messages. It is empty if the table has none.
+IntList sink_message_key(Compiler *c, const Plan *sink);
+
 // Whether the sink's primary key holds one of the query's upsert keys, and whether it is one.
 bool sink_key_holds_upsert_key(Compiler *c, const Plan *sink);
 bool sink_key_is_upsert_key(Compiler *c, const Plan *sink);

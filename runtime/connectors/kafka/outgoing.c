@@ -24,6 +24,19 @@ void rt_outgoing_put(RtOutBuffer *out, const RtOutgoing *message) {
     rt_put_number(out, message->timestamp_ms);
 }
 
+void rt_outgoing_pack(StdContext *context, const RtOutgoing *message, StdBytes *packed) {
+    enum { NUMBER_COUNT = 5 };
+    int64_t capacity = ((int64_t)(NUMBER_COUNT + 1) * RT_LONGEST_NUMBER) + message->topic.length +
+                       message->key.length + message->value.length + message->headers.length;
+    if (capacity > INT32_MAX) {
+        std_fail(context, "a message passes the limit of 2 GiB");
+    }
+    RtOutBuffer out = {.data = std_allocate(context, (int32_t)capacity),
+                       .capacity = (size_t)capacity}; // So it never grows.
+    rt_outgoing_put(&out, message);
+    *packed = (StdBytes){out.data, (int32_t)out.size};
+}
+
 RtOutgoing rt_outgoing_take(RtCursor *cursor) {
     RtOutgoing message;
     message.topic = take_part(cursor);

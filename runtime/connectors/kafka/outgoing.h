@@ -16,6 +16,9 @@ typedef struct RtOutgoing {
 
 void rt_outgoing_put(RtOutBuffer *out, const RtOutgoing *message);
 
+// Puts it in the context's arena. On a cluster that is the payload, which can hold no pointer.
+HELPER void rt_outgoing_pack(StdContext *context, const RtOutgoing *message, StdBytes *packed);
+
 // The message borrows the cursor's bytes.
 RtOutgoing rt_outgoing_take(RtCursor *cursor);
 

@@ -1,6 +1,7 @@
 package stc.flink;
 
 import java.io.IOException;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -10,6 +11,8 @@ interface Connector {
     static Connector of(Plan.Stage stage) {
         switch (stage.connector()) {
         case "filesystem": return new FileConnector();
+        case "kafka":
+        case "upsert-kafka": return new KafkaConnector();
         default: return new Connector() {};
         }
     }
@@ -27,6 +30,11 @@ interface Connector {
     default Source<Tuple2<Long, byte[][]>, ?, ?> source(Plan.Table table, Setup setup)
         throws IOException {
         return new OwnSource(setup);
+    }
+
+    default WatermarkStrategy<Tuple2<Long, byte[][]>> watermarks(Plan.Table table,
+                                                                 long idleTimeoutMs) {
+        return Deliveries.watermarks(idleTimeoutMs);
     }
 
     /** Hands the blocks that a stand-in sink has posted to one of Flink's. */

@@ -154,7 +154,8 @@ final class Graph {
         throws IOException {
         return environment
             .fromSource(Connector.of(stage).source(stage.table, setup),
-                        Deliveries.watermarks(plan.idleTimeoutMs), stage.name, Deliveries.TYPE)
+                        Connector.of(stage).watermarks(stage.table, plan.idleTimeoutMs), stage.name,
+                        Deliveries.TYPE)
             .setParallelism(setup.parallelism)
             .uid(uid + " source")
             .process(new Deliveries.Unpacker(stage.outputCount), Parcels.TYPE)

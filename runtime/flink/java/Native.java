@@ -76,6 +76,7 @@ final class Native {
     static native void push(long task, ByteBuffer parcel, long nowMs);
     static native void mark(long task, int port, long watermarkMs, boolean isIdle, long nowMs);
     static native void tick(long task, long nowMs);
+    static native void feed(long task, ByteBuffer bytes, int size);
     static native int read(long task, long nowMs);
 
     // In jni/files.c.

@@ -104,6 +104,11 @@ final class Task implements AutoCloseable {
         readStatus();
     }
 
+    /** Lends the bytes of a direct buffer, up to its position, to the next read. */
+    void feed(ByteBuffer bytes) {
+        Native.feed(handle, bytes, bytes.position());
+    }
+
     Read read() {
         Read read = Read.values()[Native.read(handle, System.currentTimeMillis())];
         readStatus();

@@ -95,6 +95,10 @@ RT_NATIVE(void, tick, jlong task, jlong now_ms) {
     rt_jni_check(env, rt_task_tick(rt_jni_pointer(task), now_ms, &error), &error);
 }
 
+RT_NATIVE(void, feed, jlong task, jobject bytes, jint size) {
+    rt_task_feed(rt_jni_pointer(task), rt_jni_bytes(env, bytes, size));
+}
+
 RT_NATIVE(jint, read, jlong task, jlong now_ms) {
     RtError error = {0};
     RtReadStatus status = rt_task_read(rt_jni_pointer(task), now_ms, &error);

@@ -8,7 +8,6 @@
 enum {
     RT_KAFKA_DEFAULT_DELIVERY_MS = 120 * 1000,
     RT_KAFKA_DEFAULT_API_MS = 60 * 1000,
-    RT_KAFKA_DEFAULT_REQUEST_BYTES = 1 << 20,
 };
 
 // The caller owns the result. NULL on failure.

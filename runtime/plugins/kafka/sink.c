@@ -1,16 +1,14 @@
 // A message is admitted, perhaps held back by the reducer, and then goes one of three ways.
 #include "runtime/plugins/kafka/sink.h"
 
-#include "runtime/connectors/kafka/reducer.h"
-#include "runtime/options.h"
+#include "runtime/connectors/kafka/intake.h"
 #include "runtime/plugins/kafka/committer.h"
-#include "runtime/plugins/kafka/properties.h"
 #include "runtime/plugins/kafka/transactions.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
 
-enum { CHECK_INTERVAL_MS = 500, PARTING_MS = 2000, LARGEST_HELD_BYTES = 64 << 20 };
+enum { CHECK_INTERVAL_MS = 500, PARTING_MS = 2000 };
 
 typedef enum {
     WAY_DIRECT,      // At least once, or with no guarantee.
@@ -22,16 +20,11 @@ typedef struct Sink {
     const RtEndpoint *endpoint;
     RtHost *host;
     Way way;
-    RtAdmission admission;
+    RtIntake intake;
     RtKafkaProducer *producer; // NULL with WAY_OUTBOX.
     RtKafkaOutbox outbox;
     bool is_in_transaction;
     bool has_failed; // In passing messages on.
-
-    RtReducer reducer;
-    int64_t most_held_rows; // 0 if none are held.
-    int64_t holding_ms;
-    int64_t release_at_ms;
 } Sink;
 
 static rd_kafka_t *handle_of(const Sink *sink) {
@@ -48,29 +41,10 @@ static bool pass_on(void *argument, const RtOutgoing *message, RtError *error) {
     return !sink->has_failed;
 }
 
-static bool release_held(Sink *sink, RtError *error) {
-    sink->release_at_ms = RT_TIME_MAX;
-    return rt_reducer_drain(&sink->reducer, pass_on, sink, error);
-}
-
-static bool hold(Sink *sink, const RtOutgoing *message, RtError *error) {
-    RtReducer *reducer = &sink->reducer;
-    if (reducer->count == 0) {
-        sink->release_at_ms = rt_time_after(sink->host->now_ms(sink->host), sink->holding_ms);
-    }
-    rt_reducer_add(reducer, message);
-    return ((int64_t)reducer->count < sink->most_held_rows &&
-            reducer->messages.size < LARGEST_HELD_BYTES) ||
-           release_held(sink, error);
-}
-
 static bool write_records(void *argument, const RtRecord *records, size_t count, RtError *error) {
     Sink *sink = argument;
     for (const RtRecord *record = records; record < records + count; record++) {
-        RtOutgoing message = *(const RtOutgoing *)record->payload.data;
-        if (!rt_admit(&sink->admission, &message, error) ||
-            !(sink->most_held_rows > 0 ? hold(sink, &message, error)
-                                       : pass_on(sink, &message, error))) {
+        if (!rt_intake_take(&sink->intake, *(const RtOutgoing *)record->payload.data, error)) {
             return false;
         }
     }
@@ -85,19 +59,19 @@ static bool push(const Sink *sink, RtError *error) {
 // It waits for no acknowledgement: a checkpoint does.
 static bool flush(void *argument, RtError *error) {
     Sink *sink = argument;
-    sink->has_failed =
-        (sink->host->now_ms(sink->host) >= sink->release_at_ms && !release_held(sink, error)) ||
-        (sink->producer && !push(sink, error));
+    sink->has_failed = (sink->host->now_ms(sink->host) >= sink->intake.release_at_ms &&
+                        !rt_intake_release(&sink->intake, error)) ||
+                       (sink->producer && !push(sink, error));
     return !sink->has_failed;
 }
 
 static int64_t flush_at_ms(const void *argument) {
     const Sink *sink = argument;
     if (!sink->producer || rd_kafka_outq_len(handle_of(sink)) == 0) {
-        return sink->release_at_ms;
+        return sink->intake.release_at_ms;
     }
     int64_t check_at_ms = rt_time_after(sink->host->now_ms(sink->host), CHECK_INTERVAL_MS);
-    return MIN(sink->release_at_ms, check_at_ms);
+    return MIN(sink->intake.release_at_ms, check_at_ms);
 }
 
 static bool deliver(Sink *sink, RtError *error) {
@@ -107,7 +81,7 @@ static bool deliver(Sink *sink, RtError *error) {
 
 static bool finish(void *argument, RtError *error) {
     Sink *sink = argument;
-    if (!release_held(sink, error)) {
+    if (!rt_intake_release(&sink->intake, error)) {
         return false;
     }
     switch (sink->way) {
@@ -124,7 +98,7 @@ static bool finish(void *argument, RtError *error) {
 
 static bool prepare(void *argument, RtOutBuffer *pending, RtOutBuffer *saved, RtError *error) {
     Sink *sink = argument;
-    if (!release_held(sink, error)) {
+    if (!rt_intake_release(&sink->intake, error)) {
         return false;
     }
     rt_put_number(saved, sink->outbox.last_id);
@@ -143,17 +117,6 @@ static bool restore(void *argument, RtCursor *saved, RtError *error) {
 }
 
 // ---- The sink
-
-static bool read_holding(Sink *sink, RtError *error) {
-    static const char rows_key[] = "sink.buffer-flush.max-rows";
-    static const char interval_key[] = "sink.buffer-flush.interval";
-    sink->most_held_rows = rt_option_integer(sink->endpoint, rows_key, 0);
-    return rt_option_duration_ms(sink->endpoint, interval_key, &sink->holding_ms, error) &&
-           ((sink->most_held_rows > 0) == (sink->holding_ms > 0) ||
-            rt_endpoint_error(sink->endpoint, error,
-                              "'%s' and '%s' must both be more than 0, or neither", rows_key,
-                              interval_key));
-}
 
 static bool open_way(Sink *sink, RtError *error) {
     const RtEndpoint *endpoint = sink->endpoint;
@@ -186,14 +149,14 @@ static void close_sink(void *argument) {
     Sink *sink = argument;
     if (sink->is_in_transaction) {
         rt_kafka_abort(sink->producer);
-    } else if (sink->producer && !sink->has_failed && release_held(sink, &(RtError){0}) &&
+    } else if (sink->producer && !sink->has_failed &&
+               rt_intake_release(&sink->intake, &(RtError){0}) &&
                rt_kafka_producer_push(sink->producer, &(RtError){0})) {
         rd_kafka_flush(handle_of(sink), PARTING_MS);
     }
     rt_kafka_producer_close(sink->producer);
     rt_kafka_outbox_destroy(&sink->outbox);
-    rt_reducer_destroy(&sink->reducer);
-    rt_admission_destroy(&sink->admission);
+    rt_intake_destroy(&sink->intake);
     free(sink);
 }
 
@@ -202,13 +165,8 @@ static void *open_sink(const RtEndpoint *endpoint, RtHost *host, RtError *error)
     if (!sink) {
         return NULL;
     }
-    *sink = (Sink){endpoint, host, .release_at_ms = RT_TIME_MAX};
-    int64_t largest_bytes =
-        rt_option_integer(endpoint, RT_KAFKA_PROPERTY "max.request.size",
-                          rt_option_integer(endpoint, RT_KAFKA_PROPERTY "message.max.bytes",
-                                            RT_KAFKA_DEFAULT_REQUEST_BYTES));
-    if (!rt_admission_open(&sink->admission, endpoint, largest_bytes, error) ||
-        !read_holding(sink, error) || !open_way(sink, error)) {
+    *sink = (Sink){endpoint, host, .intake = {host, pass_on, sink}};
+    if (!rt_intake_open(&sink->intake, endpoint, error) || !open_way(sink, error)) {
         close_sink(sink);
         return NULL;
     }

@@ -70,6 +70,7 @@ static bool check_destination(Compiler *c, Span use, const Table *table) {
 bool kafka_bind_sink(Compiler *c, Span use, const Table *table, SinkBinding *binding) {
     MessageLayout layout = message_layout(c, use, binding->connector, table);
     binding->accepted = layout.has_upserts ? CHANGES_UPSERT : layout.value.use.format->writes;
+    binding->key_columns = layout.key.columns;
     return kafka_check_topics(c, use, table) && check_destination(c, use, table) &&
            check_guarantee(c, use, table) && check_partitioner(c, table);
 }
@@ -173,5 +174,11 @@ void kafka_lower_sink(Pipeline *p, const Plan *sink, const Row *row) {
     lower_metadata_bytes(&o, offsetof(RtOutgoing, topic), KAFKA_TOPIC);
     lower_metadata_bytes(&o, offsetof(RtOutgoing, headers), KAFKA_HEADERS);
     lower_timestamp(&o);
-    pipeline_write_record(p, sink, row->kind, (Bytes){o.message, size}, connector_no_route());
+    Bytes payload = {o.message, size};
+    if (l->c->is_distributed) {
+        IrValue packed = ir_stack(l->ir, sizeof(StdBytes));
+        IR_CALL(l->ir, rt_outgoing_pack, l->context, o.message, packed);
+        payload = bytes_load(l->ir, packed, 0);
+    }
+    pipeline_write_record(p, sink, row->kind, payload, connector_no_route());
 }

@@ -65,6 +65,13 @@ static SqlValue lower_timestamp_type(const Lowering *l, const SqlType *type, IrV
     return value_get(l, name);
 }
 
+static SqlValue lower_leader_epoch(Ir *ir, const SqlType *type, IrValue message) {
+    IrValue count = ir_load(ir, IR_I32, message, offsetof(RtMessage, leader_count));
+    SqlValue epoch = value_of(type, ir_add(ir, count, ir_i32(-1)));
+    epoch.is_null = ir_is_zero(ir, count);
+    return epoch;
+}
+
 static SqlValue lower_metadata(const Lowering *l, int index, const SqlType *type, IrValue chunk,
                                IrValue message) {
     Ir *ir = l->ir;
@@ -76,7 +83,7 @@ static SqlValue lower_metadata(const Lowering *l, int index, const SqlType *type
         return value_of(type,
                         ir_load(ir, IR_I32, messages, offsetof(RtMessages, partition.number)));
     case KAFKA_HEADERS: return lower_headers(l, type, chunk, message);
-    case KAFKA_LEADER_EPOCH: return value_null(type); // librdkafka 2.0 does not tell it.
+    case KAFKA_LEADER_EPOCH: return lower_leader_epoch(ir, type, message);
     case KAFKA_OFFSET:
         return value_of(type, ir_load(ir, IR_I64, message, offsetof(RtMessage, offset)));
     case KAFKA_TIMESTAMP:
