@@ -301,7 +301,7 @@ def test_an_empty_result_is_an_empty_folder(written):
 def test_a_batch_overwrites_and_marks_as_the_standalone_job_does(cluster, standalone):
     marked = {"sink.partition-commit.policy.kind": "success-file"}
     script = BATCH + "SET 'execution.checkpointing.interval' = '100 ms';"
-    script += table("whole", path="batch/whole", options=marked)
+    script += table("whole", path="link/../whole", options=marked)
     script += table("dynamic_parts", path="batch/dynamic", keys="k", options=marked)
     script += table("named", path="batch/named", keys="k")
     inserts = [
@@ -309,6 +309,7 @@ def test_a_batch_overwrites_and_marks_as_the_standalone_job_does(cluster, standa
         "INSERT OVERWRITE dynamic_parts VALUES (1, 'new'), (3, 'new')",
         "INSERT OVERWRITE named PARTITION (k = 1) SELECT t FROM (VALUES ('x')) AS v(t) WHERE t = ''",
     ]
+    (cluster.folder / "link").symlink_to("batch/named")
     old = {"whole/a": pairs(3), "whole/below/b": pairs(2), "whole/_kept": ""}
     old |= {f"{name}/k={k}/old": "old\n" for name in ("dynamic", "named") for k in ("1", "01", "2")}
     folders = run_both(cluster, standalone, "batch", script + together(inserts), old)

@@ -39,7 +39,8 @@ final class FileConnector implements Connector {
     }
 
     @Override
-    public void write(Plan.Table table, Setup setup, DataStream<byte[]> blocks, String uid) {
+    public void write(Plan.Table table, Setup setup, DataStream<byte[]> blocks, String uid)
+        throws IOException {
         StreamExecutionEnvironment environment = blocks.getExecutionEnvironment();
         if (FileFinisher.isNeededBy(table)) {
             environment.getCheckpointConfig()
@@ -51,7 +52,7 @@ final class FileConnector implements Connector {
                                "': its input has no end, and files appear only at checkpoints, "
                                + "which are off; set 'execution.checkpointing.interval'");
         }
-        blocks.sinkTo(new FilesSink(new TableFiles(table), setup))
+        blocks.sinkTo(new FilesSink(TableFiles.forWriting(table), setup))
             .setParallelism(setup.parallelism)
             .uid(uid)
             .name("files");

@@ -51,9 +51,6 @@ final class FilesSink implements Sink<byte[]>, SupportsWriterState<byte[], FileW
     private final FileSink<byte[]> sink;
 
     FilesSink(TableFiles files, Setup setup) {
-        if (files.root.getPath().contains("\\")) { // Flink would take it for a slash.
-            throw files.error("on a cluster, its path cannot have a backslash");
-        }
         this.files = files;
         this.setup = setup;
         sink = FileSink.<byte[]>forBulkFormat(files.root, Part::new)

@@ -49,6 +49,23 @@ final class TableFiles implements Serializable {
                    : local(new File(text.replaceFirst("^\\.(/+|$)", "")).getAbsolutePath());
     }
 
+    private TableFiles(Plan.Table table, Path root) {
+        this.table = table;
+        this.root = root;
+    }
+
+    /** Flink's sink reads a backslash as a slash, and ".." without regard to links. */
+    static TableFiles forWriting(Plan.Table table) throws IOException {
+        TableFiles files = new TableFiles(table);
+        String path = files.root.getPath();
+        if (path.contains("\\")) {
+            throw files.error("on a cluster, its path cannot have a backslash");
+        }
+        return isLocal(files.root) && path.contains("/..")
+            ? new TableFiles(table, local(new File(path).getCanonicalPath()))
+            : files;
+    }
+
     StcException error(String message) {
         return new StcException("table '" + table.name + "': " + message);
     }
@@ -61,8 +78,11 @@ final class TableFiles implements Serializable {
             : failure instanceof FileSystemException
                 ? Objects.toString(((FileSystemException)failure).getReason(), failure.toString())
                 : failure.getMessage();
-        return new StcException(
-            error("cannot " + verb + " '" + name(path) + "': " + reason).getMessage(), failure);
+        Throwable cause =
+            failure instanceof FileSystemException ? null : failure; // Its reason is all.
+        return new StcException("table '" + table.name + "': cannot " + verb + " '" + name(path) +
+                                    "': " + reason,
+                                cause);
     }
 
     /** The value of an option that must be at least 1 ms if it is a period. */
