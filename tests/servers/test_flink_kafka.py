@@ -26,8 +26,7 @@ WINDOWS = """SELECT MIN(s), COUNT(*) FROM TABLE(TUMBLE(TABLE {}, DESCRIPTOR(ts),
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    # Each job loads Kafka's classes anew, and checking them would be much of its cost.
-    env = {"JAVA_TOOL_OPTIONS": "-XX:-BytecodeVerificationRemote"}
+    env = {"_JAVA_OPTIONS": "-Dlog4j2.level=WARN"}  # Each client would log all its properties.
     with Cluster(tmp_path_factory.mktemp("cluster"), env=env) as running:
         yield running
 
