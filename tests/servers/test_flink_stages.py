@@ -130,7 +130,10 @@ CREATE AGGREGATE FUNCTION squares(x BIGINT) RETURNS BIGINT LANGUAGE C AS $$
     void accumulate(State *state, int64_t x) { state->sum += x * x; }
     int64_t result(State *state) { return state->sum; }
 $$;
-CREATE FUNCTION negated(x BIGINT) RETURNS BIGINT LANGUAGE C AS $$ return -x; $$;
+CREATE FUNCTION negated(x BIGINT) RETURNS BIGINT LANGUAGE C AS $$
+    if (MB_CUR_MAX != 1) stc_fail(call, "it runs in the locale of the JVM");
+    return -x;
+$$;
 CREATE FUNCTION is_broken(x BIGINT) RETURNS BOOLEAN LANGUAGE C USING FILE 'pipes.so';
 """
 PIPES = """
