@@ -68,6 +68,7 @@ static const Option fixed_on_cluster[] = {
 
 // These change no result, and runtime/flink/java/Settings.java gives them these values.
 static const Option overruled_on_cluster[] = {
+    {"execution.checkpointing.checkpoints-after-tasks-finish", "true"},
     {"execution.checkpointing.unaligned.enabled", "false"},
     {"state.backend.type", "hashmap"},
     {"state.changelog.enabled", "false"},
