@@ -24,10 +24,11 @@ final class Deliveries {
 
     private Deliveries() {}
 
-    /** What the task's last read gave. */
+    /** What the task's last read gave, borrowed until this is next called. */
     static Tuple2<Long, byte[][]> take(Task task) {
         List<byte[]> parcels = new ArrayList<>();
-        for (byte[] parcel = task.next(); parcel != null; parcel = task.next()) {
+        for (byte[] parcel = task.nextParcel(0); parcel != null;
+             parcel = task.nextParcel(parcels.size())) {
             parcels.add(parcel);
         }
         return Tuple2.of(task.get(Task.Status.WATERMARK_MS), parcels.toArray(new byte[0][]));

@@ -158,7 +158,7 @@ final class Graph {
                         Deliveries.TYPE)
             .setParallelism(setup.parallelism)
             .uid(uid + " source")
-            .process(new Deliveries.Unpacker(stage.outputCount), Parcels.TYPE)
+            .process(new Deliveries.Unpacker(stage.outputCount), ParcelSerializer.TYPE)
             .name("send");
     }
 
@@ -172,10 +172,10 @@ final class Graph {
         DataStream<byte[]> first = streamOf(stage.inputs.get(0));
         StageOperator operator = new StageOperator(setup);
         return stage.inputs.size() == 1
-            ? first.keyBy(key, Types.INT).transform(stage.name, Parcels.TYPE, operator)
+            ? first.keyBy(key, Types.INT).transform(stage.name, ParcelSerializer.TYPE, operator)
             : first.connect(streamOf(stage.inputs.get(1)))
                   .keyBy(key, key, Types.INT)
-                  .transform(stage.name, Parcels.TYPE, operator);
+                  .transform(stage.name, ParcelSerializer.TYPE, operator);
     }
 
     @SuppressWarnings("unchecked")
@@ -189,6 +189,8 @@ final class Graph {
                                               : streamOf(input).partitionCustom(address, address);
             all = all == null ? stream : all.union(stream);
         }
-        return all.transform(stage.name, Parcels.TYPE, new StageOperator(setup));
+        return all.transform(stage.name,
+                             stage.kind == Plan.Kind.SINK ? Parcels.TYPE : ParcelSerializer.TYPE,
+                             new StageOperator(setup));
     }
 }

@@ -12,12 +12,31 @@ import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.util.OutputTag;
 
-/** The records between operators are parcels (parcel.h), as plain arrays that nobody changes. */
+/**
+ * The records between operators are parcels (parcel.h). New arrays would cost more than the work on
+ * their rows, so a parcel is the start of an array that ends with its size, and is only borrowed.
+ */
 final class Parcels {
     static final TypeInformation<byte[]> TYPE =
         PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO;
 
+    private static final int KEPT_BYTES = 1 << 20;
+
     private Parcels() {}
+
+    static int size(byte[] parcel) {
+        return ByteBuffer.wrap(parcel).getInt(parcel.length - Integer.BYTES);
+    }
+
+    /** An array for a parcel of that size: the old one, which may be null, if that suits. */
+    static byte[] resized(byte[] old, int size) {
+        int needed = size + Integer.BYTES;
+        boolean suits =
+            old != null && old.length >= needed && old.length <= Math.max(2L * needed, KEPT_BYTES);
+        byte[] parcel = suits ? old : new byte[needed + Math.min(size, KEPT_BYTES) / 4];
+        ByteBuffer.wrap(parcel).putInt(parcel.length - Integer.BYTES, size);
+        return parcel;
+    }
 
     static int output(byte[] parcel) {
         return ByteBuffer.wrap(parcel).order(ByteOrder.LITTLE_ENDIAN).getInt(0);
@@ -29,7 +48,7 @@ final class Parcels {
 
     /** A stage's first output is its operator's main one, and the others are side outputs. */
     static OutputTag<byte[]> tag(int output) {
-        return new OutputTag<>("output " + output, TYPE);
+        return new OutputTag<>("output " + output, ParcelSerializer.TYPE);
     }
 
     static List<OutputTag<byte[]>> tags(int outputCount) {

@@ -204,8 +204,12 @@ final class StageOperator extends AbstractStreamOperator<byte[]>
         wakeAt(Math.min(now() + LINGER_MS, task.get(Task.Status.WAKE_AT_MS)));
     }
 
+    private byte[] next() {
+        return setup.kind == Plan.Kind.SINK ? task.next() : task.nextParcel(0);
+    }
+
     private void sendParcels() {
-        for (byte[] parcel = task.next(); parcel != null; parcel = task.next()) {
+        for (byte[] parcel = next(); parcel != null; parcel = next()) {
             int index = setup.kind == Plan.Kind.SINK ? 0 : Parcels.output(parcel);
             if (index == 0) {
                 output.collect(new StreamRecord<>(parcel));

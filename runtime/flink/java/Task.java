@@ -2,6 +2,8 @@ package stc.flink;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.HashMap;
+import java.util.Map;
 import org.apache.flink.metrics.MetricGroup;
 
 /** The Java half of task.h, which has the contract. One thread uses it at a time. */
@@ -22,6 +24,7 @@ final class Task implements AutoCloseable {
         DEFERS_CHECKPOINT
     }
 
+    private final Map<Integer, byte[]> parcels = new HashMap<>();
     private long handle;
     private final ByteBuffer liveStatus;
     private final long[] status = new long[Status.values().length]; // For any thread, at any time.
@@ -49,11 +52,15 @@ final class Task implements AutoCloseable {
     }
 
     /** Copies the bytes to a direct buffer, which holds them until the next call. */
-    private ByteBuffer lend(byte[] bytes) {
-        if (room == null || room.capacity() < bytes.length) {
-            room = Native.room(handle, Math.max(bytes.length, 1));
+    private ByteBuffer lend(byte[] bytes, int size) {
+        if (room == null || room.capacity() < size) {
+            room = Native.room(handle, Math.max(size, 1));
         }
-        return room.clear().put(bytes);
+        return room.clear().put(bytes, 0, size);
+    }
+
+    private ByteBuffer lend(byte[] bytes) {
+        return lend(bytes, bytes.length);
     }
 
     private static byte[] copy(ByteBuffer borrowed) {
@@ -75,7 +82,19 @@ final class Task implements AutoCloseable {
         return status[figure.ordinal()];
     }
 
-    /** The next parcel or block that the last call gave, or null. */
+    /** The next parcel that the last call gave, or null. It replaces the last one of its place. */
+    byte[] nextParcel(int place) {
+        ByteBuffer borrowed = Native.next(handle);
+        if (borrowed == null) {
+            return null;
+        }
+        byte[] parcel = Parcels.resized(parcels.get(place), borrowed.remaining());
+        parcels.put(place, parcel);
+        borrowed.get(parcel, 0, borrowed.remaining());
+        return parcel;
+    }
+
+    /** The next block that the last call gave a sink, or null. */
     byte[] next() {
         return copy(Native.next(handle));
     }
@@ -90,7 +109,7 @@ final class Task implements AutoCloseable {
     }
 
     void push(byte[] parcel, long nowMs) {
-        Native.push(handle, lend(parcel), nowMs);
+        Native.push(handle, lend(parcel, Parcels.size(parcel)), nowMs);
         readStatus();
     }
 
