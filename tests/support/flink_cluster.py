@@ -178,6 +178,7 @@ class Cluster:
         home = self.folder / name  # It has server.log, and all that a killed JVM leaves behind.
         home.mkdir()
         flags = [*FLAGS, "-Xmx1g", "-Dlog4j2.level=INFO", f"-Djava.io.tmpdir={home}"]
+        flags += ["-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"]  # For speed.
         command = ["java", *flags, "-cp", flink_class_path(), main_class]
         command += ["--configDir", self.folder, *arguments]
         server = Server(command, home, is_ready, env=self.env, cwd=self.folder)

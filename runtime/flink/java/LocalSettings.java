@@ -7,15 +7,18 @@ import java.util.List;
 import java.util.Map;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.runtime.util.Hardware;
 import org.apache.flink.util.FileUtils;
 
 /** Sizes the cluster that Flink starts inside the JVM of a local run, and keeps it on loopback. */
 final class LocalSettings {
+    private static final String BUFFER_SIZE = "taskmanager.memory.segment-size";
     private static final int STATE_PERCENT = 60; // Of the machine's memory.
-    private static final long BUFFER_BYTES = 32 << 10;
-    private static final long SPARE_BUFFER_COUNT = 2048;
+    private static final long USUAL_NETWORK_BYTES = 128 << 20;
+    private static final long SMALLEST_BUFFER_BYTES = 32 << 10;
+    private static final long LARGEST_BUFFER_BYTES = 512 << 10;
     private static final List<String> ADDRESSES =
         List.of("jobmanager.bind-host", "jobmanager.rpc.address", "rest.address",
                 "rest.bind-address", "taskmanager.bind-host", "taskmanager.host");
@@ -33,9 +36,7 @@ final class LocalSettings {
         settings.put("taskmanager.numberOfTaskSlots", Integer.toString(parallelism));
         settings.putIfAbsent("taskmanager.memory.managed.size",
                              Hardware.getSizeOfPhysicalMemory() / 100 * STATE_PERCENT + " b");
-        String network = bufferCountOf(plan, parallelism) * BUFFER_BYTES + " b";
-        settings.put("taskmanager.memory.network.min", network);
-        settings.put("taskmanager.memory.network.max", network);
+        sizeNetwork(settings, bufferCountOf(plan, parallelism));
 
         File scratch = temporaryFolder();
         settings.put("web.tmpdir", scratch.getPath()); // Or else all users share one folder.
@@ -56,13 +57,27 @@ final class LocalSettings {
         return parallelism;
     }
 
-    // A shuffle has a channel between each two subtasks, and each channel needs three buffers.
-    private static long bufferCountOf(Plan plan, int parallelism) {
-        long shuffleCount = plan.stages.stream()
-                                .filter(stage -> stage.kind == Plan.Kind.KEYED)
-                                .mapToInt(stage -> stage.inputs.size())
-                                .sum();
-        return SPARE_BUFFER_COUNT + 3 * shuffleCount * parallelism * parallelism;
+    // A channel needs three buffers, and each of its ends one more. A shuffle has one between each
+    // two subtasks, and a stage that is not chained has up to three of its own.
+    private static long bufferCountOf(Plan plan, long parallelism) {
+        long count = 0;
+        for (Plan.Stage stage : plan.stages) {
+            boolean isShuffled = stage.kind == Plan.Kind.KEYED || stage.spread != Plan.Spread.NEVER;
+            long channelCount = isShuffled ? parallelism : 1;
+            count += parallelism * (stage.inputs.size() * (3 * channelCount + 2) + 3 * 5);
+        }
+        return count;
+    }
+
+    // Flink copies a parcel that spans two buffers to a new array, so large ones are much cheaper.
+    private static void sizeNetwork(Map<String, String> settings, long bufferCount) {
+        long fitting = Long.highestOneBit(USUAL_NETWORK_BYTES / bufferCount);
+        long usual = Math.max(SMALLEST_BUFFER_BYTES, Math.min(fitting, LARGEST_BUFFER_BYTES));
+        settings.putIfAbsent(BUFFER_SIZE, usual + " b");
+        long neededBytes = bufferCount * MemorySize.parseBytes(settings.get(BUFFER_SIZE));
+        String size = Math.max(neededBytes, USUAL_NETWORK_BYTES) + " b";
+        settings.put("taskmanager.memory.network.min", size);
+        settings.put("taskmanager.memory.network.max", size);
     }
 
     private static File temporaryFolder() throws IOException {
