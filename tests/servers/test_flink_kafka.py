@@ -225,7 +225,7 @@ def options(**tables):
     return [f"--option={t}.{key}={value}" for t in tables for key, value in tables[t].items()]
 
 
-def test_a_job_commits_goes_on_from_a_savepoint_and_names_a_bad_message(
+def test_a_job_commits_goes_on_from_a_savepoint_and_names_what_is_wrong(
     kafka, cluster, endless, tmp_path
 ):
     source, sink = topic_of(kafka, [1, 2, 11]), kafka.create_topic()
@@ -252,6 +252,10 @@ def test_a_job_commits_goes_on_from_a_savepoint_and_names_a_bad_message(
     kafka.produce(source, ["x"], "-p", 1)
     place = f"topic '{source}', partition 1, offset 1: column 's': cannot read 'x' as INT"
     assert place in job.wait("FAILED").failures()
+
+    flags += options(t={"topic": sink})
+    job = cluster.run(endless, *flags, parallelism=1, savepoint=savepoint, state="FAILED")
+    assert f"topic '{source}', which the table no longer names" in job.failures()
 
 
 @pytest.mark.parametrize(

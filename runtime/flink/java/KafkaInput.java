@@ -65,9 +65,9 @@ final class KafkaInput
     public SourceReader<Tuple2<Long, byte[][]>, KafkaPartitionSplit>
     createReader(SourceReaderContext context) {
         Task task = new Task(setup, context.getIndexOfSubtask(), 0, context.metricGroup());
-        return new KafkaReader(new KafkaMessages(task, table.properties.containsKey("headers")),
-                               properties, context,
-                               new KafkaSourceReaderMetrics(context.metricGroup()));
+        return new KafkaReader(
+            table, new KafkaMessages(task, table.properties.containsKey("headers")), properties,
+            context, new KafkaSourceReaderMetrics(context.metricGroup()));
     }
 
     @Override

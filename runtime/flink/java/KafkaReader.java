@@ -1,5 +1,6 @@
 package stc.flink;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
@@ -15,6 +16,7 @@ import org.apache.flink.connector.kafka.source.metrics.KafkaSourceReaderMetrics;
 import org.apache.flink.connector.kafka.source.reader.KafkaPartitionSplitReader;
 import org.apache.flink.connector.kafka.source.reader.KafkaSourceReader;
 import org.apache.flink.connector.kafka.source.reader.fetcher.KafkaSourceFetcherManager;
+import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
 import org.apache.flink.core.io.InputStatus;
 
 /**
@@ -24,23 +26,41 @@ import org.apache.flink.core.io.InputStatus;
 final class KafkaReader extends KafkaSourceReader<Tuple2<Long, byte[][]>> {
     private static final int MOST_STEPS = 4096;
 
+    private final Plan.Table table;
     private final KafkaMessages messages;
     private CompletableFuture<Void> awaited = CompletableFuture.completedFuture(null);
     private boolean isIdlenessUntold;
 
-    KafkaReader(KafkaMessages messages, Properties properties, SourceReaderContext context,
-                KafkaSourceReaderMetrics metrics) {
+    KafkaReader(Plan.Table table, KafkaMessages messages, Properties properties,
+                SourceReaderContext context, KafkaSourceReaderMetrics metrics) {
         super(new FutureCompletingBlockingQueue<>(),
               new KafkaSourceFetcherManager(
                   new FutureCompletingBlockingQueue<>(),
                   () -> new KafkaPartitionSplitReader(properties, context, metrics), splits -> {}),
               messages, configurationOf(properties), context, metrics);
+        this.table = table;
         this.messages = messages;
     }
 
     private static Configuration configurationOf(Properties properties) {
         String key = "commit.offsets.on.checkpoint";
         return Configuration.fromMap(Map.of(key, properties.getProperty(key)));
+    }
+
+    // After a restore, Flink's would go on reading a topic that has been taken from the table.
+    @Override
+    public void addSplits(List<KafkaPartitionSplit> splits) {
+        List<String> topics = KafkaConnector.topics(table);
+        for (KafkaPartitionSplit split : splits) {
+            String topic = split.getTopic();
+            if (topics != null ? !topics.contains(topic)
+                               : !KafkaConnector.pattern(table).matcher(topic).matches()) {
+                throw KafkaConnector.failure(table, "the checkpoint has offsets of topic '" +
+                                                        topic +
+                                                        "', which the table no longer names");
+            }
+        }
+        super.addSplits(splits);
     }
 
     @Override
