@@ -11,6 +11,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.net.URLConnection;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,7 +27,7 @@ import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.util.ExceptionUtils;
 
 public class JarRunner extends StreamExecutionEnvironment {
-    private static final int SLOT_COUNT = 24;
+    private static final int SLOT_COUNT = 48;
 
     private final MiniCluster cluster;
     private final URLClassLoader loader;
@@ -38,6 +39,7 @@ public class JarRunner extends StreamExecutionEnvironment {
     }
 
     public static void main(String[] arguments) throws Exception {
+        URLConnection.setDefaultUseCaches("jar", false); // Or one loader closes another's file.
         MiniCluster cluster = startCluster();
         initializeContextEnvironment(settings -> {
             Configuration attached = new Configuration(settings);

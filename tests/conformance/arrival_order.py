@@ -85,9 +85,10 @@ def dependence_of(
     pipelines = pipelines_of(case, explained)
     mixed = [p for p in pipelines if p.inputs and not p.is_in_order and "(sink)" not in p.text[:6]]
     patient = without_late_rows(case)
-    if any("with watermarks" in arrow for p in mixed for _, arrow in p.inputs):
-        if any("CURRENT_WATERMARK" in p.text for p in mixed) or run(patient) != table:
-            return "arrival order: rows are late, and the watermark comes from several subtasks"
+    mixes_watermarks = any("with watermarks" in arrow for p in mixed for _, arrow in p.inputs)
+    shows_watermark = any("CURRENT_WATERMARK" in p.text for p in mixed)
+    if shows_watermark or (mixes_watermarks and run(patient) != table):
+        return "arrival order: rows are late, and the watermark comes from several subtasks"
     has_floats = re.search("DOUBLE|FLOAT", case.script)
     if not any(TELLS_ORDER.search(p.text) or (has_floats and ROUNDS.search(p.text)) for p in mixed):
         return None

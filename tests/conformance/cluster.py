@@ -4,6 +4,7 @@
 import argparse
 import random
 import re
+import subprocess
 import sys
 import tempfile
 from collections import Counter
@@ -77,10 +78,7 @@ def prepare(case: Case, stc: Path, folder: Path) -> Trial | str:
 
 
 def difference(trial: Trial, folder: Path) -> str | None:
-    try:
-        got = written_table(trial.case, folder)
-    except ValueError as broken_changelog:
-        return str(broken_changelog)
+    got = written_table(trial.case, folder)
     if got == trial.table:
         return None
     return f"it has {list(got - trial.table)[:2]} more, and {list(trial.table - got)[:2]} less"
@@ -106,6 +104,12 @@ class Checker:
         return None
 
     def check(self, case: Case) -> Verdict:
+        try:
+            return self.verdict_of(case)
+        except subprocess.TimeoutExpired as timeout:
+            return Verdict(case.name, Fate.FAILED, str(timeout))
+
+    def verdict_of(self, case: Case) -> Verdict:
         with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:
             folder = Path(scratch, "case")
             trial = prepare(case, self.stc, folder)
@@ -113,7 +117,7 @@ class Checker:
                 return Verdict(case.name, Fate.LEFT_OUT, trial)
             if why := self.failure_of(trial, folder):
                 return Verdict(case.name, Fate.FAILED, why)
-            source = "Flink recorded" if trial.is_recorded else "the standalone job writes"
+            source = "is recorded" if trial.is_recorded else "the standalone job writes"
             return Verdict(case.name, Fate.PASSED, f"the table that {source}")
 
 

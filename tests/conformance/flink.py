@@ -45,6 +45,7 @@ def java_command(scratch: str, program: str = "FlinkOracle.java") -> list[str]:
         "-XX:ReservedCodeCacheSize=256m",
         "-XX:+UseSerialGC",
         "-Xms2g",
+        "-XX:MetaspaceSize=512m",  # Each job loads classes, which would cause full collections.
         f"-Djava.io.tmpdir={scratch}",
         "--add-opens=java.base/java.util=ALL-UNNAMED",
         "-cp",

@@ -16,7 +16,10 @@ WRITING = (
     f"CREATE TABLE {OUTPUT} WITH ('connector' = 'filesystem', 'path' = '${{DIR}}/{OUTPUT}', "
     "'format' = 'debezium-json') AS\n"
 )
-READING = f"RESET 'execution.runtime-mode';\nSELECT * FROM {OUTPUT};\n"
+READING = (
+    "RESET 'execution.runtime-mode';\nRESET 'table.exec.source.cdc-events-duplicate';\n"
+    f"SELECT * FROM {OUTPUT};\n"
+)
 TOKEN = re.compile(r"--[^\n]*|/\*.*?\*/|'[^']*'|`[^`]*`|\"[^\"]*\"|\$\$.*?\$\$|\w+|\S", re.DOTALL)
 QUERY_OPENINGS = {"SELECT", "WITH", "VALUES", "TABLE", "FROM", "("}
 FIELD = re.compile(r'(?:^|,)(?:"(?:[^"]|"")*"|[^,]*)')
@@ -62,7 +65,7 @@ def lay_out(case: Case, folder: Path) -> None:
 
 
 def written_table(case: Case, folder: Path) -> Table:
-    """The rows that the committed files leave. Raises ValueError if one is deleted too often."""
+    """How often the committed files insert each row, less how often they delete it."""
 
     def number(text: str) -> str:
         return f"{float(text):.11g}" if "approx" in case.options else text
@@ -73,9 +76,7 @@ def written_table(case: Case, folder: Path) -> Table:
             change = json.loads(line.decode(errors="backslashreplace"), parse_float=number)
             row = json.dumps(change["after"] or change["before"], sort_keys=True)
             table[row] += 1 if change["op"] == "c" else -1
-    if -table:
-        raise ValueError(f"it deletes {next(iter(-table))}, which it never inserted")
-    return +table
+    return table
 
 
 def run_standalone(case: Case, stc: Path, folder: Path) -> Table | None:
@@ -99,10 +100,10 @@ def run_and_read_back(case: Case, stc: Path, folder: Path) -> tuple[Table, bool]
     if done.returncode != 0:
         table = run_standalone(case, stc, folder)
         return None if table is None else (table, False)
-    recorded = Section(["expect"], as_final_table(case.expect.body.rstrip("\n") + "\n"))
-    final = replace(case, comparison="unordered", expect=recorded)
     try:
+        recorded = Section(["expect"], as_final_table(case.expect.body.rstrip("\n") + "\n"))
+        final = replace(case, comparison="unordered", expect=recorded)
         is_recorded = not final.difference(as_final_table(done.stdout.decode(errors="replace")))
-    except ValueError:  # Rows that JSON has made alike, or unlike.
+    except ValueError:  # A changelog that retracts an absent row has no final table.
         is_recorded = False
     return written_table(case, folder), is_recorded

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 import pytest
+
 from flink_jars import compile_jar, run_locally
 
 ROW_COUNT = 60000
