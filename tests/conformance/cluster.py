@@ -97,7 +97,9 @@ class Checker:
         done = execute(command, str(folder))
         if done.returncode != 0:
             return f"it does not compile: {done.stderr.decode(errors='replace')[:300]}"
-        for parallelism in self.parallelisms:
+        limit = re.search(r"'pipeline.max-parallelism'\s*=\s*'(\d+)'", trial.case.script)
+        for wanted in self.parallelisms:
+            parallelism = min(wanted, int(limit[1])) if limit else wanted
             lay_out(trial.case, folder)
             if why := self.runner.run(jar, parallelism) or difference(trial, folder):
                 return f"at parallelism {parallelism}, {why[:600]}"

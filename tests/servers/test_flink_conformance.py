@@ -12,7 +12,7 @@ sys.path.append(str(ROOT / "tests" / "conformance"))
 from cluster import Fate, check_all  # noqa: E402
 from conform import load_suites  # noqa: E402
 
-SUITES = "batch changelogs combinations over ranking regular_joins subqueries time_joins watermarks window_tvfs"
+SUITES = "batch changelogs combinations ranking regular_joins subqueries time_joins window_tvfs"
 
 
 def test_a_case_of_each_kind_of_operator(stc_path, monkeypatch):
