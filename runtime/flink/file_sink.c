@@ -25,6 +25,7 @@ typedef struct PostingSink {
     RtTask *task;
     RtOutBuffer header;
     size_t block_size;
+    RtCommitPolicy commit; // Java follows it.
 
     void *by_route; // A search tree that owns the buckets.
     Bucket *first;
@@ -100,8 +101,9 @@ static bool sink_flush(void *opened, RtError *error) {
         }
     }
     tdestroy(sink->by_route, destroy_bucket);
-    *sink = (PostingSink){sink->endpoint, sink->task, sink->header, sink->block_size,
-                          .flush_at_ms = RT_TIME_MAX};
+    sink->by_route = sink->first = sink->recent = NULL;
+    sink->buffered_bytes = 0;
+    sink->flush_at_ms = RT_TIME_MAX;
     return true;
 }
 
@@ -140,15 +142,8 @@ static void sink_close(void *opened) {
     PostingSink *sink = opened;
     tdestroy(sink->by_route, destroy_bucket);
     rt_out_destroy(&sink->header);
+    rt_commit_policy_destroy(&sink->commit);
     free(sink);
-}
-
-// Java follows the policy, with the options that this has checked.
-static bool check_commit_policy(const RtEndpoint *endpoint, RtError *error) {
-    RtCommitPolicy policy;
-    bool is_valid = rt_commit_policy_open(&policy, endpoint, error);
-    rt_commit_policy_destroy(&policy);
-    return is_valid;
 }
 
 // A file can end only with a block, so a block is no larger than a file should be.
@@ -177,7 +172,7 @@ static void *sink_open(const RtEndpoint *endpoint, RtHost *host, RtError *error)
         return NULL;
     }
     *sink = (PostingSink){endpoint, rt_task_of(host), .flush_at_ms = RT_TIME_MAX};
-    if (!check_commit_policy(endpoint, error) || !choose_block_size(sink, error) ||
+    if (!rt_commit_policy_open(&sink->commit, endpoint, error) || !choose_block_size(sink, error) ||
         !make_header(sink, error)) {
         sink_close(sink);
         return NULL;
@@ -196,7 +191,34 @@ const RtSinkType *rt_posting_file_sink(void) {
     return &type;
 }
 
-// ---- INSERT OVERWRITE
+// ---- Completing partitions
+
+typedef struct Timing {
+    StdBytes route;
+    int64_t time_ms;
+} Timing;
+
+static bool time_commit(RtTask *task, void *argument, RtError *error) {
+    Timing *timing = argument;
+    const PostingSink *sink = task->sink;
+    RtPath route;
+    if (!rt_path_format(&route, "%.*s", timing->route.length, timing->route.data)) {
+        return rt_endpoint_error(sink->endpoint, error, "cannot commit (%m): '%s'", route.text);
+    }
+    bool is_known =
+        rt_commit_time(&sink->commit, route.text, timing->time_ms, &timing->time_ms, error);
+    if (rt_endpoint_property(sink->endpoint, RT_FILE_IS_BATCH, NULL)) {
+        timing->time_ms = RT_TIME_MAX;
+    }
+    return is_known;
+}
+
+bool rt_task_commit_time(RtTask *task, StdBytes route, int64_t *time_ms, RtError *error) {
+    Timing timing = {route, *time_ms};
+    bool is_known = rt_task_enter(task, time_commit, &timing, error);
+    *time_ms = timing.time_ms;
+    return is_known;
+}
 
 typedef struct Question {
     StdBytes route;

@@ -41,3 +41,6 @@ typedef struct RtFileBlock {
 
 // Whether the route is a spelling of the partition that an INSERT OVERWRITE names.
 bool rt_task_is_in_named_partition(RtTask *task, StdBytes route, bool *is_named, RtError *error);
+
+// Turns the time at which a route gets its first file into that of rt_commit_time.
+bool rt_task_commit_time(RtTask *task, StdBytes route, int64_t *time_ms, RtError *error);

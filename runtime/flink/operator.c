@@ -1,6 +1,8 @@
 // Gives a stage with inputs its parcels, Flink's watermarks, and the time.
 #include "runtime/flink/parts.h"
 
+#include <sys/param.h>
+
 // Takes the batches that have been set, and leaves them empty.
 static bool take_batches(RtTask *task, void *argument, RtError *error) {
     (void)argument;
@@ -29,6 +31,10 @@ bool rt_task_push(RtTask *task, char *parcel, int64_t now_ms, RtError *error) {
 }
 
 bool rt_task_mark(RtTask *task, RtTaskMark mark, int64_t now_ms, RtError *error) {
+    if (task->sink) { // What commits its output may follow them.
+        task->status.watermark_ms = MAX(task->status.watermark_ms, mark.watermark_ms);
+        task->status.is_idle = mark.is_idle;
+    }
     *(RtSlot *)task->mark =
         (RtSlot){.watermark_ms = mark.watermark_ms, .kind = mark.is_idle ? RT_IDLE : RT_WATERMARK};
     for (int port = 0; port < task->plan->inputs.count; port++) {

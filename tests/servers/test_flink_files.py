@@ -110,6 +110,7 @@ SCANS = {
     "wide": ({"options": {"csv.charset": "UTF-16"}}, ALL),
     "objects": ({"form": "json", "options": {"source.path.regex-pattern": r".*/(a\.json|b)"}}, ALL),
     "packed": ({"form": "avro"}, ALL),
+    "lines": ({"columns": "t STRING", "form": "raw"}, "SELECT CHAR_LENGTH(t), t FROM {}"),
     "parts": (
         {"columns": METADATA, "keys": "_day"},
         "SELECT k, CONCAT_WS(' ', _day, p, n, CAST(s AS STRING), CAST(m AS STRING)) FROM {} "
@@ -139,6 +140,8 @@ def inputs(seeded):
         "plain/below/b.bz2": bz2.compress(pairs(5).encode()),
         "plain/below/c.xz": lzma.compress(pairs(6).encode()),
         "plain/below/d.deflate": zlib.compress(pairs(7).encode()),
+        "plain/below/e.zst": subprocess.check_output(["zstd"], input=pairs(40000).encode()),
+        "lines/a": pairs(30000) + "\né",
         "plain/.hidden": "bad",
         "plain/_hidden/a": "bad",
         "wide/a": ("k,t\n" + pairs(20000) + "1,é€😀\n").encode("utf-16"),
@@ -316,6 +319,65 @@ def test_a_batch_overwrites_and_marks_as_the_standalone_job_does(cluster, standa
     found, wanted = map(by_folder, folders)
     assert {"whole/_SUCCESS", "dynamic/k=3/_SUCCESS", "named/k=2"} <= wanted.keys()
     assert found == wanted
+
+
+def marking(trigger, delay):
+    given = {"policy.kind": "success-file", "trigger": trigger, "delay": delay}
+    return {f"sink.partition-commit.{key}": value for key, value in given.items()}
+
+
+def marked_folders(root):
+    return sorted(path.parent.name for path in root.glob("*/_SUCCESS"))
+
+
+def days_script(source_options=None):
+    """Copies numbers of days to tables that are complete after two days, at once, and never."""
+    script = "SET 'table.local-time-zone' = 'UTC';"
+    timed = "k INT, t AS TO_TIMESTAMP_LTZ(k * 86400, 0), WATERMARK FOR t AS t"
+    script += table("s", timed, "days", options=source_options)
+    sinks = {
+        "timed": {**marking("partition-time", "2 d"), "sink.parallelism": 2},
+        "prompt": marking("process-time", "0 s"),
+        "slow": marking("process-time", "1 h"),
+    }
+    for name, options in sinks.items():
+        script += table(name, path=f"marks/%41 ?#é/{name}", keys="t", options=options)
+    query = "SELECT k, DATE_FORMAT(t, 'yyyy-MM-dd') FROM s"
+    return script + together(f"INSERT INTO {name} {query}" for name in sinks)
+
+
+@pytest.mark.parametrize("interval", [None, "100 ms"])
+def test_the_end_of_a_stream_marks_every_partition(cluster, standalone, interval):
+    for name in ("marks", "marks.wanted"):
+        shutil.rmtree(cluster.folder / name, ignore_errors=True)
+    write(cluster.folder, {"days/a": "0\n1\n" * 50000, "days/b": "5\n"})
+    script = f"SET 'execution.checkpointing.interval' = '{interval}';" if interval else ""
+    found, wanted = map(by_folder, run_both(cluster, standalone, "marks", script + days_script()))
+    assert sum(name.endswith("_SUCCESS") for name in wanted) == 9
+    assert found == wanted
+
+
+def test_a_stream_marks_the_partitions_that_are_due_across_a_restore(cluster, tmp_path):
+    jar = compile_jar(tmp_path, days_script({"source.monitor-interval": "50 ms"}))
+    flags = [f"--option={name}.path={tmp_path}/{name}" for name in ("s", "timed", "prompt", "slow")]
+    settings = {"execution.checkpointing.interval": "200 ms"}
+    write(tmp_path, {"s/a": "0\n1\n3\n", "b": "4\n"})
+    job = cluster.submit(jar, *flags, parallelism=2, settings=settings)
+    job.wait_until(lambda: marked_folders(tmp_path / "timed"), "the first day")
+    assert committed_lines(tmp_path / "timed" / "t=1970-01-01") == ["0"]
+    job.wait_until(lambda: len(marked_folders(tmp_path / "prompt")) == 3, "every day")
+    savepoint = job.stop(tmp_path / "saved")
+    assert marked_folders(tmp_path / "timed") == ["t=1970-01-01"]
+
+    (tmp_path / "b").rename(tmp_path / "s" / "b")
+    job = cluster.submit(jar, *flags, parallelism=1, savepoint=savepoint, settings=settings)
+    job.wait_until(lambda: len(marked_folders(tmp_path / "timed")) > 1, "the second day")
+    assert marked_folders(tmp_path / "timed") == ["t=1970-01-01", "t=1970-01-02"]
+    assert marked_folders(tmp_path / "slow") == []
+    job.stop(tmp_path / "saved", drain=True)
+    for name in ("timed", "prompt", "slow"):
+        assert len(marked_folders(tmp_path / name)) == 4
+        assert committed_lines(tmp_path / name) == ["0", "1", "3", "4"]
 
 
 # ---- Restoring

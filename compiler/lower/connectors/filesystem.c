@@ -144,24 +144,13 @@ static bool check_supported(Compiler *c, const Table *table, const char *key,
     return false;
 }
 
-static bool check_commits_on_cluster(Compiler *c, const Table *table) {
-    const Option *option = option_find(table->options, "sink.partition-commit.policy.kind");
-    if (!option || !c->is_distributed || c->settings->is_batch) {
-        return true;
-    }
-    diag_error(c, option->span, "on a cluster, '%s' is not supported in streaming mode",
-               option->key);
-    diag_hint(c, "SET 'execution.runtime-mode' = 'batch', or remove the option");
-    return false;
-}
-
 static bool bind_sink(Compiler *c, Span use, const Table *table, SinkBinding *binding) {
     if (binding->is_overwrite && !c->settings->is_batch) {
         diag_error(c, use, "INSERT OVERWRITE is not supported in streaming mode");
         diag_hint(c, "SET 'execution.runtime-mode' = 'batch'");
         return false;
     }
-    return check_layout(c, table) && check_commits_on_cluster(c, table) &&
+    return check_layout(c, table) &&
            check_supported(c, table, "sink.partition-commit.policy.kind",
                            (const char *const[]){"success-file", NULL}) &&
            check_supported(c, table, "sink.partition-commit.trigger",

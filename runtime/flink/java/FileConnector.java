@@ -42,9 +42,9 @@ final class FileConnector implements Connector {
     public void write(Plan.Table table, Setup setup, DataStream<byte[]> blocks, String uid)
         throws IOException {
         StreamExecutionEnvironment environment = blocks.getExecutionEnvironment();
-        if (FileFinisher.isNeededBy(table)) {
-            environment.getCheckpointConfig()
-                .disableCheckpointing(); // It must follow the last commit.
+        // A checkpoint would show new files beside those that they replace.
+        if (table.properties.containsKey("overwrite")) {
+            environment.getCheckpointConfig().disableCheckpointing();
         }
         if (table.properties.containsKey("endless") &&
             !environment.getCheckpointConfig().isCheckpointingEnabled()) {

@@ -11,7 +11,6 @@ import java.nio.file.Paths;
 import java.time.Duration;
 import java.util.Collection;
 import org.apache.flink.api.common.serialization.BulkWriter;
-import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -28,9 +27,11 @@ import org.apache.flink.core.fs.FSDataOutputStream;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
-import org.apache.flink.streaming.api.connector.sink2.SupportsPostCommitTopology;
+import org.apache.flink.streaming.api.connector.sink2.SupportsPreCommitTopology;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.functions.sink.filesystem.BucketAssigner;
+import org.apache.flink.streaming.api.functions.sink.filesystem.BucketWriter;
+import org.apache.flink.streaming.api.functions.sink.filesystem.BulkBucketWriter;
 import org.apache.flink.streaming.api.functions.sink.filesystem.OutputFileConfig;
 import org.apache.flink.streaming.api.functions.sink.filesystem.PartFileInfo;
 import org.apache.flink.streaming.api.functions.sink.filesystem.bucketassigners.SimpleVersionedStringSerializer;
@@ -38,16 +39,17 @@ import org.apache.flink.streaming.api.functions.sink.filesystem.rollingpolicies.
 
 /**
  * Flink's FileSink, for the blocks of files.h. It also creates the table's folder, and may have a
- * finisher after its commits.
+ * committer of partitions.
  */
-final class FilesSink implements Sink<byte[]>, SupportsWriterState<byte[], FileWriterBucketState>,
-                                 SupportsCommitter<FileSinkCommittable>,
-                                 SupportsPostCommitTopology<FileSinkCommittable> {
+final class FilesSink
+    implements Sink<byte[]>, SupportsWriterState<byte[], FileWriterBucketState>,
+               SupportsCommitter<FileSinkCommittable>,
+               SupportsPreCommitTopology<FileSinkCommittable, FileSinkCommittable> {
     private static final int ROUTE_START = 2 * Integer.BYTES; // After an RtFileBlock.
     private static final String ROLLING = "sink.rolling-policy.";
 
-    private final TableFiles files;
-    private final Setup setup;
+    final TableFiles files;
+    final Setup setup;
     private final FileSink<byte[]> sink;
 
     FilesSink(TableFiles files, Setup setup) {
@@ -105,13 +107,27 @@ final class FilesSink implements Sink<byte[]>, SupportsWriterState<byte[], FileW
     }
 
     @Override
-    public void addPostCommitTopology(DataStream<CommittableMessage<FileSinkCommittable>> commits) {
-        if (FileFinisher.isNeededBy(files.table)) {
-            commits.global()
-                .transform("finish", Types.VOID, new FileFinisher(files, setup))
-                .forceNonParallel()
-                .uid("finisher");
+    public SimpleVersionedSerializer<FileSinkCommittable> getWriteResultSerializer() {
+        return sink.getCommittableSerializer();
+    }
+
+    @Override
+    public DataStream<CommittableMessage<FileSinkCommittable>>
+    addPreCommitTopology(DataStream<CommittableMessage<FileSinkCommittable>> parts) {
+        if (!PartitionCommitter.isNeededBy(files.table)) {
+            return parts;
         }
+        boolean hasCheckpoints =
+            parts.getExecutionEnvironment().getCheckpointConfig().isCheckpointingEnabled();
+        return parts.global()
+            .transform("partitions", parts.getType(), new PartitionCommitter(this, hasCheckpoints))
+            .forceNonParallel()
+            .uid("partitions");
+    }
+
+    BucketWriter<byte[], String> createBucketWriter() throws IOException {
+        return new BulkBucketWriter<>(files.root.getFileSystem().createRecoverableWriter(),
+                                      Part::new);
     }
 
     private static int routeLength(byte[] block) {

@@ -85,6 +85,7 @@ final class Native {
     static native long wantedOffset(long task);
     static native void feedFile(long task, ByteBuffer bytes, int size);
     static native boolean isInNamedPartition(long task, ByteBuffer route, int size);
+    static native long commitTime(long task, ByteBuffer route, int size, long nowMs);
 
     static native ByteBuffer saveProgress(long task);
     static native void restoreProgress(long task, ByteBuffer saved, int size);

@@ -267,9 +267,13 @@ final class TableFiles implements Serializable {
     }
 
     /** The files below a folder, with each link as one. */
-    List<Entry> listWithoutFollowing(Path folder) throws IOException {
+    List<Entry> listWithoutFollowing(Path folder) {
         List<Entry> found = new ArrayList<>();
-        walk(entry(folder), found, Integer.MAX_VALUE, LinkOption.NOFOLLOW_LINKS);
+        try {
+            walk(entry(folder), found, Integer.MAX_VALUE, LinkOption.NOFOLLOW_LINKS);
+        } catch (IOException failure) {
+            throw cannotList(failure);
+        }
         return found;
     }
 

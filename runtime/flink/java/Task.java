@@ -150,6 +150,10 @@ final class Task implements AutoCloseable {
         return Native.isInNamedPartition(handle, lend(route), route.length);
     }
 
+    long commitTime(byte[] route) {
+        return Native.commitTime(handle, lend(route), route.length, System.currentTimeMillis());
+    }
+
     byte[] saveProgress() {
         return copy(Native.saveProgress(handle));
     }

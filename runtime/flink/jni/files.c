@@ -30,3 +30,11 @@ RT_NATIVE(jboolean, isInNamedPartition, jlong task, jobject route, jint size) {
                  &error);
     return is_named;
 }
+
+RT_NATIVE(jlong, commitTime, jlong task, jobject route, jint size, jlong now_ms) {
+    RtError error = {0};
+    StdBytes bytes = rt_jni_bytes(env, route, size);
+    int64_t time_ms = now_ms;
+    rt_jni_check(env, rt_task_commit_time(rt_jni_pointer(task), bytes, &time_ms, &error), &error);
+    return time_ms;
+}

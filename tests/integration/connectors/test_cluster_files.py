@@ -17,16 +17,12 @@ def test_other_file_systems_are_left_to_flink(stc):
     assert "file system of 'remote://bucket/t'" in stc("explain", "-e", text, status=1).stderr
 
 
-@pytest.mark.parametrize(
-    "options, message",
-    [
-        ("'path' = 'file://data/t'", "the file system of 'file://data/t' is not supported"),
-        (MARKED, "on a cluster, 'sink.partition-commit.policy.kind' is not supported in streaming"),
-    ],
-)
-def test_refusals(stc, options, message):
-    assert message in stc("explain", "-e", script(options), "--target", "flink", status=1).stderr
+def test_a_file_uri_cannot_name_a_host(stc):
+    text = script("'path' = 'file://data/t'")
+    refusal = stc("explain", "-e", text, "--target", "flink", status=1).stderr
+    assert "the file system of 'file://data/t' is not supported" in refusal
 
 
-def test_a_batch_can_mark_its_partitions(stc):
-    assert "Scan(t" in stc("explain", "-e", script(MARKED, "batch"), "--target", "flink").stdout
+@pytest.mark.parametrize("mode", ["batch", "streaming"])
+def test_partitions_can_be_marked(stc, mode):
+    assert "Scan(t" in stc("explain", "-e", script(MARKED, mode), "--target", "flink").stdout
