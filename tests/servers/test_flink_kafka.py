@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from flink_cluster import Cluster, Refusal
-from flink_jars import compile_jar
+from flink_jars import compile_jar, run_locally
 from kafka_reading import BOUNDED, FROM_START, commit, group_offset, send_pairs, table, topic_of
 from kafka_server import LOGIN, PASSWORD, USER
 from kafka_tables import lines_of
@@ -269,3 +269,14 @@ def test_a_job_commits_goes_on_from_a_savepoint_and_names_what_is_wrong(
 def test_a_bad_option_is_refused_before_the_job_starts(cluster, endless, flag, message):
     with pytest.raises(Refusal, match=message):
         cluster.submit(endless, "--option", flag)
+
+
+def test_a_local_run_needs_no_flags_and_commits_its_transaction(kafka, tmp_path):
+    script = Script(kafka)
+    name = script.table("n INT", topic_of(kafka, [1, 2], [3]), BOUNDED, CSV)
+    once = {"sink.delivery-guarantee": "exactly-once", "sink.transactional-id-prefix": "local"}
+    topic = script.insert("n INT", f"SELECT n * 2 FROM {name}", CSV, once)
+    text = "SET 'execution.checkpointing.interval' = '1 s';" + script.text()
+    done = run_locally(compile_jar(tmp_path, text), flags=())
+    assert (done.stdout, done.stderr) == ("", "")
+    assert sorted(lines_of(kafka, topic)) == ["2", "4", "6"]

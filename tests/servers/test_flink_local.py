@@ -77,3 +77,11 @@ def test_a_failure_is_one_line_and_status_1(tmp_path):
     assert "\tat " not in failed.stderr
     refused = run_locally(jar, "--threads", 2, status=1)
     assert refused.stderr == "error: unknown flag '--threads'; try --help\n"
+
+
+def test_a_missing_path_is_told_once(tmp_path):
+    files = "(t STRING) WITH ('connector' = 'filesystem', 'format' = 'raw', 'path' = '{}');"
+    script = f"CREATE TABLE s {files.format('absent')} CREATE TABLE o {files.format('out')}"
+    failed = run_locally(compile_jar(tmp_path, script + "INSERT INTO o TABLE s;"), status=1)
+    told = f"error: table 's': cannot read '{tmp_path}/absent': No such file or directory\n"
+    assert (failed.stdout, failed.stderr) == ("", told)

@@ -35,7 +35,15 @@ final class FileConnector implements Connector {
 
     @Override
     public Source<Tuple2<Long, byte[][]>, ?, ?> source(Plan.Table table, Setup setup) {
-        return new FilesSource(new TableFiles(table), setup);
+        TableFiles files = new TableFiles(table);
+        if (Settings.isLocal() && TableFiles.isLocal(files.root)) {
+            try { // The enumerator would find the same, but Flink would also print its failure.
+                files.list(1);
+            } catch (IOException failure) {
+                throw files.cannotList(failure);
+            }
+        }
+        return new FilesSource(files, setup);
     }
 
     @Override

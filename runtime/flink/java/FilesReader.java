@@ -86,7 +86,7 @@ final class FilesReader implements SourceReader<Tuple2<Long, byte[][]>, FileSour
             current = null;
         } else if (current instanceof FilesSource.Begun) {
             if (TableFiles.entry(path).size < current.fileSize()) {
-                throw files.error(
+                throw files.table.error(
                     "'" + TableFiles.name(path) +
                     "' has been shortened, or replaced by a shorter file, since the checkpoint");
             }

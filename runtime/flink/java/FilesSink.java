@@ -58,8 +58,8 @@ final class FilesSink
         sink = FileSink.<byte[]>forBulkFormat(files.root, Part::new)
                    .withBucketAssigner(new Routes(files))
                    .withRollingPolicy(new Rolling(files))
-                   .withBucketCheckInterval(files.milliseconds(ROLLING + "check-interval",
-                                                               Duration.ofMinutes(1), true))
+                   .withBucketCheckInterval(
+                       files.periodMs(ROLLING + "check-interval", Duration.ofMinutes(1)))
                    .withOutputFileConfig(new Names())
                    .build();
     }
@@ -178,7 +178,7 @@ final class FilesSink
                 }
                 return route;
             } catch (CharacterCodingException | InvalidPathException unspellable) {
-                throw files.error(
+                throw files.table.error(
                     "cannot name the folder '" +
                     new String(block, ROUTE_START, routeLength(block), StandardCharsets.UTF_8) +
                     "': on a cluster, a partition's values and Java's locale must be UTF-8");
@@ -200,9 +200,11 @@ final class FilesSink
             fileSize = MemorySize.parseBytes(
                 files.table.options.getOrDefault(ROLLING + "file-size", "128 MB"));
             rolloverMs =
-                files.milliseconds(ROLLING + "rollover-interval", Duration.ofMinutes(30), false);
-            inactivityMs = files.milliseconds(ROLLING + "inactivity-interval",
-                                              Duration.ofMinutes(30), false);
+                files.table.duration(ROLLING + "rollover-interval", Duration.ofMinutes(30))
+                    .toMillis();
+            inactivityMs =
+                files.table.duration(ROLLING + "inactivity-interval", Duration.ofMinutes(30))
+                    .toMillis();
         }
 
         @Override

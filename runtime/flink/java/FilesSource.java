@@ -52,8 +52,9 @@ final class FilesSource implements Source<Tuple2<Long, byte[][]>, FileSourceSpli
     FilesSource(TableFiles files, Setup setup) {
         this.files = files;
         this.setup = setup;
-        monitorIntervalMs = files.milliseconds(MONITOR_INTERVAL, Duration.ZERO,
-                                               files.table.options.containsKey(MONITOR_INTERVAL));
+        monitorIntervalMs = files.table.options.containsKey(MONITOR_INTERVAL)
+                                ? files.periodMs(MONITOR_INTERVAL, null)
+                                : 0;
     }
 
     @Override

@@ -8,7 +8,6 @@ import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.util.TimeUtils;
 
 /**
  * The kafka and upsert-kafka connectors. Only the jar of a job that has such a table holds Flink's
@@ -34,18 +33,20 @@ final class KafkaConnector implements Connector {
     public WatermarkStrategy<Tuple2<Long, byte[][]>> watermarks(Plan.Table table,
                                                                 long idleTimeoutMs) {
         WatermarkStrategy<Tuple2<Long, byte[][]>> strategy = Deliveries.watermarks(
-            duration(table, "scan.watermark.idle-timeout", idleTimeoutMs).toMillis());
+            table.duration("scan.watermark.idle-timeout", Duration.ofMillis(idleTimeoutMs))
+                .toMillis());
         String group = table.options.get("scan.watermark.alignment.group");
         if (group == null) {
             return strategy;
         }
-        Duration drift = duration(table, "scan.watermark.alignment.max-drift", -1);
-        if (drift.isNegative()) {
-            throw failure(table, "option 'scan.watermark.alignment.group' needs the option "
-                                     + "'scan.watermark.alignment.max-drift'");
+        Duration drift = table.duration("scan.watermark.alignment.max-drift", null);
+        if (drift == null) {
+            throw table.error("option 'scan.watermark.alignment.group' needs the option "
+                              + "'scan.watermark.alignment.max-drift'");
         }
         return strategy.withWatermarkAlignment(
-            group, drift, duration(table, "scan.watermark.alignment.update-interval", 1000));
+            group, drift,
+            table.duration("scan.watermark.alignment.update-interval", Duration.ofSeconds(1)));
     }
 
     @Override
@@ -54,10 +55,6 @@ final class KafkaConnector implements Connector {
     }
 
     // ---- Options, and the properties of kafka_options.c
-
-    static StcException failure(Plan.Table table, String problem) {
-        return new StcException("table '" + table.name + "': " + problem);
-    }
 
     static long number(Plan.Table table, String property) {
         return Long.parseLong(table.properties.get(property).get(0));
@@ -72,17 +69,7 @@ final class KafkaConnector implements Connector {
         try {
             return Pattern.compile(table.options.get("topic-pattern"));
         } catch (PatternSyntaxException mistake) {
-            throw failure(table, "option 'topic-pattern': " + mistake.getDescription());
-        }
-    }
-
-    private static Duration duration(Plan.Table table, String key, long fallbackMs) {
-        String value = table.options.get(key);
-        try {
-            return value == null ? Duration.ofMillis(fallbackMs) : TimeUtils.parseDuration(value);
-        } catch (IllegalArgumentException mistake) {
-            throw failure(table, "option '" + key + "' must be a duration such as '30 s', not '" +
-                                     value + "'");
+            throw table.error("option 'topic-pattern': " + mistake.getDescription());
         }
     }
 }

@@ -110,12 +110,11 @@ final class KafkaInput
             while (cause.getCause() != null) {
                 cause = cause.getCause();
             }
-            throw KafkaConnector.failure(
-                table, "cannot find the partitions of '" + topics + "' at " +
-                           properties.get("bootstrap.servers") + ": " + cause.getMessage());
+            throw table.error("cannot find the partitions of '" + topics + "' at " +
+                              properties.get("bootstrap.servers") + ": " + cause.getMessage());
         }
         if (partitions.isEmpty() && !stop.isUnbounded()) { // Flink's would never end.
-            throw KafkaConnector.failure(table, "no topic matches '" + topics + "'");
+            throw table.error("no topic matches '" + topics + "'");
         }
         return partitions;
     }

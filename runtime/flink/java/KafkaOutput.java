@@ -78,9 +78,8 @@ final class KafkaOutput
         try {
             return TransactionNamingStrategy.valueOf(name.toUpperCase(Locale.ROOT));
         } catch (IllegalArgumentException mistake) {
-            throw KafkaConnector.failure(
-                table,
-                "option '" + key + "' must be 'INCREMENTING' or 'POOLING', not '" + name + "'");
+            throw table.error("option '" + key + "' must be 'INCREMENTING' or 'POOLING', not '" +
+                              name + "'");
         }
     }
 

@@ -62,7 +62,7 @@ final class KafkaProperties {
         try {
             rules.parse(given);
         } catch (KafkaException mistake) {
-            throw KafkaConnector.failure(table, mistake.getMessage());
+            throw table.error(mistake.getMessage());
         }
         Properties properties = new Properties();
         properties.putAll(given);
@@ -113,13 +113,12 @@ final class KafkaProperties {
     private static void checkName(Plan.Table table, String name) {
         String option = "option '" + PREFIX + name + "' is not supported";
         if (name.equals("transactional.id")) {
-            throw KafkaConnector.failure(table, option + ": use 'sink.transactional-id-prefix'");
+            throw table.error(option + ": use 'sink.transactional-id-prefix'");
         }
         if (!ConsumerConfig.configNames().contains(name) &&
             !ProducerConfig.configNames().contains(name) &&
             !AdminClientConfig.configNames().contains(name) && !OTHERS.contains(name)) {
-            throw KafkaConnector.failure(table,
-                                         option + " on a cluster: Kafka's Java client lacks it");
+            throw table.error(option + " on a cluster: Kafka's Java client lacks it");
         }
     }
 

@@ -55,9 +55,8 @@ final class KafkaReader extends KafkaSourceReader<Tuple2<Long, byte[][]>> {
             String topic = split.getTopic();
             if (topics != null ? !topics.contains(topic)
                                : !KafkaConnector.pattern(table).matcher(topic).matches()) {
-                throw KafkaConnector.failure(table, "the checkpoint has offsets of topic '" +
-                                                        topic +
-                                                        "', which the table no longer names");
+                throw table.error("the checkpoint has offsets of topic '" + topic +
+                                  "', which the table no longer names");
             }
         }
         super.addSplits(splits);

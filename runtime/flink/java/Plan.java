@@ -4,10 +4,12 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.ObjectMapper;
+import org.apache.flink.util.TimeUtils;
 
 /** One step of the job, as describe.c tells it: a text to print, or stages. */
 final class Plan {
@@ -47,6 +49,20 @@ final class Plan {
         public String name;
         public Map<String, String> options;
         public Map<String, List<String>> properties;
+
+        StcException error(String problem) {
+            return new StcException("table '" + name + "': " + problem);
+        }
+
+        Duration duration(String key, Duration fallback) {
+            String text = options.get(key);
+            try {
+                return text == null ? fallback : TimeUtils.parseDuration(text);
+            } catch (IllegalArgumentException mistake) {
+                throw error("option '" + key + "' must be a duration such as '30 s', not '" + text +
+                            "'");
+            }
+        }
     }
 
     /** Each option is TABLE.KEY=VALUE. */

@@ -25,7 +25,6 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.Path;
-import org.apache.flink.util.TimeUtils;
 
 /**
  * The files of a table, in the order and by the rules of runtime/files.c. Local ones are listed
@@ -41,8 +40,9 @@ final class TableFiles implements Serializable {
         String text =
             table.options.get("path").replaceFirst("(?i)^file:(//localhost/|///|/(?!/))", "/");
         if (text.isEmpty() || text.matches("(?is)file://.*")) {
-            throw error("option 'path' must be a local path or the URI of a file system, not '" +
-                        text + "'");
+            throw table.error(
+                "option 'path' must be a local path or the URI of a file system, not '" + text +
+                "'");
         }
         root = text.matches("(?s)[^/]*://.*")
                    ? new Path(text)
@@ -59,15 +59,11 @@ final class TableFiles implements Serializable {
         TableFiles files = new TableFiles(table);
         String path = files.root.getPath();
         if (path.contains("\\")) {
-            throw files.error("on a cluster, its path cannot have a backslash");
+            throw table.error("on a cluster, its path cannot have a backslash");
         }
         return isLocal(files.root) && path.contains("/..")
             ? new TableFiles(table, local(new File(path).getCanonicalPath()))
             : files;
-    }
-
-    StcException error(String message) {
-        return new StcException("table '" + table.name + "': " + message);
     }
 
     StcException cannot(String verb, Path path, IOException failure) {
@@ -85,12 +81,11 @@ final class TableFiles implements Serializable {
                                 cause);
     }
 
-    /** The value of an option that must be at least 1 ms if it is a period. */
-    long milliseconds(String key, Duration fallback, boolean isPeriod) {
-        String text = table.options.get(key);
-        long value = (text == null ? fallback : TimeUtils.parseDuration(text)).toMillis();
-        if (isPeriod && value == 0) {
-            throw error("option '" + key + "' must be at least 1 ms, not '" + text + "'");
+    long periodMs(String key, Duration fallback) {
+        long value = table.duration(key, fallback).toMillis();
+        if (value == 0) {
+            throw table.error("option '" + key + "' must be at least 1 ms, not '" +
+                              table.options.get(key) + "'");
         }
         return value;
     }
