@@ -191,7 +191,7 @@ static void restore_job(StdContext *context, StdBytes input) {
 
 static void read_parcel(StdContext *context, StdBytes input) {
     StdBytes label = fuzz_take_field(context, &input);
-    rt_parcel_take(&(RtCursor){label.data, (size_t)label.length});
+    rt_kafka_parcel_take(&(RtCursor){label.data, (size_t)label.length});
     for (RtCursor block = {input.data, (size_t)input.length}; block.left > 0;) {
         RtOutgoing message = rt_outgoing_take(&block);
         StdBytes parts[] = {message.topic, message.key, message.value, message.headers};
