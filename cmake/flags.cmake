@@ -36,6 +36,8 @@ set(STC_INSTRUMENTATION "")
 if(STC_SANITIZE)
     set(STC_INSTRUMENTATION -fsanitize=${STC_SANITIZE})
     add_compile_options(-fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+    # The checks' descriptors need half a million relocations, a third of a short run's time.
+    string(APPEND CMAKE_EXE_LINKER_FLAGS " -no-pie")
 elseif(STC_COVERAGE)
     set(STC_INSTRUMENTATION --coverage)
     add_compile_options(-fprofile-update=atomic)

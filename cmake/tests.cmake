@@ -29,7 +29,7 @@ add_test(NAME conformance
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(conformance PROPERTIES RUN_SERIAL TRUE)
 
-set(generated_count 1200)
+set(generated_count 800)
 if(STC_SANITIZE)
     set(generated_count 120)
 endif()

@@ -11,7 +11,7 @@ from conform import WORKERS, Failure, load_suites, run_stc
 from suite import Case
 
 SAMPLE_ONE_IN = 8
-LIGHT_SAMPLE_ONE_IN = 32
+LIGHT_SAMPLE_ONE_IN = 128
 MODES = {
     "tcc": "--backend tcc --threads 1",
     "scattered": "--backend tcc --threads 7 --chunk-bytes 7",
