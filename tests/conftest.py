@@ -2,12 +2,28 @@
 
 import os
 import subprocess
+import zlib
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = {**os.environ, "TZ": "UTC", "LC_ALL": "C.UTF-8"}
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """Keeps $STC_MOST_EXAMPLES of each test's sets of parameters, the same ones in every run."""
+    most = os.environ.get("STC_MOST_EXAMPLES")
+    if not most:
+        return
+    examples = defaultdict(list)
+    for item in sorted(items, key=lambda item: zlib.crc32(item.nodeid.encode())):
+        examples[item.function].append(item)
+    left_out = {item for group in examples.values() for item in group[int(most) :]}
+    config.hook.pytest_deselected(items=list(left_out))
+    items[:] = [item for item in items if item not in left_out]
 
 
 @pytest.fixture(scope="session")
