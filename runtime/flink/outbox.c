@@ -91,6 +91,13 @@ void rt_outbox_flush(RtOutbox *outbox) {
     }
 }
 
+static void catch_up(Lane *lane, const Route *route) {
+    if (lane->watermark_ms < route->watermark_ms) {
+        lane->watermark_ms = route->watermark_ms;
+        rt_parcel_add_mark(&lane->draft, route->exchange, route->watermark_ms);
+    }
+}
+
 // Sorts rows until a lane is full, and returns that; or NULL at the end of the batch. A lane that
 // a -U fills takes one more row, so that no barrier, and no row of another sender, comes between
 // the halves of an update.
@@ -109,10 +116,7 @@ static Lane *fill_lane(Route *route, bool keeps_marks) {
         Lane *lane = &route->lanes[route->destinations[group]];
         bool awaits_half =
             slot->kind == RT_UPDATE_BEFORE && rt_parcel_size(&lane->draft) < FULL_PARCEL_BYTES;
-        if (lane->watermark_ms < route->watermark_ms) {
-            lane->watermark_ms = route->watermark_ms;
-            rt_parcel_add_mark(&lane->draft, exchange, route->watermark_ms);
-        }
+        catch_up(lane, route);
         rt_parcel_add_row(&lane->draft, exchange, slot);
         bool is_full = rt_parcel_size(&lane->draft) >= FULL_PARCEL_BYTES;
         if ((is_full && !awaits_half) || lane->draft.bytes.is_exhausted) {
@@ -126,6 +130,7 @@ static Lane *flush_lane(Route *route) {
     while (route->unflushed_count > 0) {
         Lane *lane = &route->lanes[--route->unflushed_count];
         if (rt_parcel_size(&lane->draft) > 0) {
+            catch_up(lane, route); // Flink's own watermark may wait for other subtasks.
             return lane;
         }
     }

@@ -232,10 +232,26 @@ static void each_row_reaches_its_owner_in_order_behind_its_watermark(void **stat
     }
 }
 
+static void a_flush_sends_the_watermark_that_follows_the_last_row(void **state) {
+    Link *link = link_create(state, 1);
+    RtOutbox *outbox = rt_outbox_create(&link->stage, &(RtSpread){PORT, 1}, true);
+    Row slots[] = {random_row(link, 0), {{.watermark_ms = 24, .kind = RT_WATERMARK}}};
+    RtBatch sent = {.next = (char *)(slots + STD_COUNT(slots)), .slots = (char *)slots};
+    rt_outbox_put(outbox, &(RtOutput){.batches = &sent, .count = 1});
+    rt_outbox_flush(outbox);
+    StdBytes parcel = {0};
+    assert_true(rt_outbox_next(outbox, &parcel, &(RtError){0}));
+    RtBatch batch = receive(link, parcel);
+    assert_int_equal(rt_batch_size(&batch), sizeof slots);
+    assert_memory_equal(batch.slots + sizeof(Row), &slots[1].slot, sizeof(RtSlot));
+    rt_outbox_destroy(outbox);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         VALUE_TEST(rows_come_out_of_a_parcel_as_they_went_in),
         VALUE_TEST(each_row_reaches_its_owner_in_order_behind_its_watermark),
+        VALUE_TEST(a_flush_sends_the_watermark_that_follows_the_last_row),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
