@@ -5,7 +5,7 @@ from pathlib import Path
 
 from flink_jars import committed_lines
 
-SINKS = ("copied", "totals", "leaders", "paid")
+SINKS = ("copied", "totals", "leaders", "paid", "marked")
 SCRIPT = """
 SET 'execution.checkpointing.interval' = '1 s';
 SET 'state.checkpoints.dir' = '{folder}/checkpoints';
@@ -37,10 +37,14 @@ CREATE TABLE leaders (place BIGINT, buyer STRING, id BIGINT, note STRING)
 WITH ('connector' = 'filesystem', 'path' = '{output}/leaders', 'format' = 'csv');
 CREATE TABLE paid (id BIGINT, note STRING, card STRING)
 WITH ('connector' = 'filesystem', 'path' = '{output}/paid', 'format' = 'csv');
+CREATE TABLE marked (id BIGINT, lot BIGINT) PARTITIONED BY (lot)
+WITH ('connector' = 'filesystem', 'path' = '{output}/marked', 'format' = 'csv',
+      'sink.partition-commit.policy.kind' = 'success-file');
 
 CREATE VIEW windows AS SELECT * FROM TUMBLE(TABLE orders, DESCRIPTOR(ts), INTERVAL '1' MINUTE);
 EXECUTE STATEMENT SET BEGIN
 INSERT INTO copied SELECT id, note FROM orders;
+INSERT INTO marked SELECT id, id / 50000 FROM orders;
 INSERT INTO totals SELECT MAX(id), buyer, SUM(price), MAX(note) FROM windows
 GROUP BY window_start, window_end, buyer;
 INSERT INTO leaders SELECT place, buyer, id, note FROM (

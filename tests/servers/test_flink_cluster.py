@@ -62,6 +62,7 @@ def check_results(output, orders):
     for sink, lines in results(output).items():
         is_same = lines == orders.expected[sink]  # Pytest would take minutes over a difference.
         assert is_same, f"{sink}: {len(lines)} rows for {len(orders.expected[sink])}"
+    assert all((lot / "_SUCCESS").exists() for lot in (output / "marked").glob("lot=*"))
 
 
 def parallelism_of(job):
