@@ -122,6 +122,7 @@ final class FilesSink
         return parts.global()
             .transform("partitions", parts.getType(), new PartitionCommitter(this, hasCheckpoints))
             .forceNonParallel()
+            .disableChaining() // Or at parallelism 1, the next one's state gets one key group.
             .uid("partitions");
     }
 
