@@ -201,6 +201,24 @@ def test_a_wall_time_is_an_instant_in_the_machines_zone(sql, postgresql):
 
 
 @pytest.mark.parametrize(
+    ("stored", "declared", "printed"),
+    [
+        ("TIMESTAMPTZ", "TIMESTAMP_LTZ(0)", "2024-01-01 10:00:00"),
+        ("TIMESTAMPTZ", "TIMESTAMP(0)", "2024-01-01 02:00:00"),
+        ("TIMESTAMP", "TIMESTAMP_LTZ(0)", "2024-01-01 09:00:00"),
+        ("TIMESTAMP", "TIMESTAMP(0)", "2024-01-01 01:00:00"),
+    ],
+)
+def test_a_time_in_an_array_is_read_as_one_alone(sql, postgresql, stored, declared, printed):
+    postgresql.query(f"""CREATE TABLE t (alone {stored}, many {stored}[]);
+        INSERT INTO t VALUES ('2024-01-01 01:00+00', '{{2024-01-01 01:00+00}}');""")
+    script = "SET 'table.local-time-zone' = 'Asia/Tokyo';"
+    script += declare(postgresql, "t", f"alone {declared}, many ARRAY<{declared}>")
+    done = sql(script + "SELECT alone, many[1] FROM t", env={"TZ": "Europe/Paris"})
+    assert rows_of(done) == [(printed, printed)]
+
+
+@pytest.mark.parametrize(
     ("columns", "named"), [("k INT, nmae STRING", "nmae"), ("name INT", "name")]
 )
 def test_a_wrong_column_is_named(sql, database, columns, named):

@@ -5,6 +5,8 @@ import random
 import socket
 import subprocess
 
+import pytest
+
 from database_servers import PASSWORD, USER
 from durable import start, wait_for
 
@@ -150,6 +152,17 @@ def test_postgresql_takes_the_schema_and_the_machines_zone(sql, postgresql):
     rows = "VALUES (TIMESTAMP '2024-01-01 20:00:00')"
     sql(insert(postgresql, "`at` TIMESTAMP(0)", rows, "T", more), env={"TZ": "Europe/Paris"})
     assert postgresql.query("SELECT * FROM shop.t;") == [("2024-01-01 19:00:00+00",)]
+
+
+@pytest.mark.parametrize("stored", ["TIMESTAMP", "TIMESTAMPTZ"])
+@pytest.mark.parametrize("declared", ["TIMESTAMP(3)", "TIMESTAMP_LTZ(3)"])
+def test_a_time_in_an_array_is_written_as_one_alone(sql, postgresql, stored, declared):
+    postgresql.query(f"CREATE TABLE t (alone {stored}, many {stored}[]);")
+    value = f"CAST(TO_TIMESTAMP_LTZ(1500, 3) AS {declared})"
+    columns = f"alone {declared}, many ARRAY<ARRAY<{declared}>>"
+    rows = f"VALUES ({value}, ARRAY[ARRAY[{value}]])"
+    sql(insert(postgresql, columns, rows), env={"TZ": "Europe/Paris"})
+    assert postgresql.query("SELECT alone = many[1][1] FROM t;") == [("t",)]
 
 
 def test_tls_is_used_as_the_url_says(sql, mysql, mariadb, postgresql):

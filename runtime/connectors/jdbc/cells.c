@@ -48,10 +48,10 @@ static bool add_element(StdContext *context, StdText *cells, StdBytes text, RtJd
     int32_t length = -1;
     char *cell = std_text_reserve(context, cells, (int32_t)sizeof length + text.length);
     char *bytes = cell + sizeof length;
-    if (text.length == 0 || (text.data[0] == '{') != (type == RT_JDBC_ARRAY)) {
+    if (text.length == 0 || (text.data[0] == '{') != rt_jdbc_is_array(type)) {
         return false;
     }
-    if (type == RT_JDBC_ARRAY) {
+    if (rt_jdbc_is_array(type)) {
         memcpy(bytes, text.data, (size_t)text.length);
         length = text.length;
     } else if (text.length != 4 || memcmp(text.data, "NULL", 4) != 0) {

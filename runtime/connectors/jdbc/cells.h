@@ -9,7 +9,7 @@
 enum { RT_JDBC_ROW_HEAD_SIZE = 1 };
 
 // Makes a cell of each element of a PostgreSQL array, or of each array in it if `element` is
-// RT_JDBC_ARRAY. Returns 0 if the text is no array of that depth.
+// an array. Returns 0 if the text is no array of that depth.
 HELPER int32_t rt_jdbc_split_array(StdContext *context, const char *data, int32_t length,
                                    int32_t element, StdBytes *cells);
 

@@ -13,8 +13,20 @@ const char *rt_jdbc_dialect_name(RtJdbcDialect dialect) {
 
 // ---- Types
 
+bool rt_jdbc_is_array(RtJdbcType type) {
+    return type >= RT_JDBC_ARRAY && type <= RT_JDBC_INSTANT_ARRAY;
+}
+
+RtJdbcType rt_jdbc_array_of(RtJdbcType element) {
+    switch (element) {
+    case RT_JDBC_TIMESTAMP: return RT_JDBC_TIMESTAMP_ARRAY;
+    case RT_JDBC_INSTANT: return RT_JDBC_INSTANT_ARRAY;
+    default: return rt_jdbc_is_array(element) ? element : RT_JDBC_ARRAY;
+    }
+}
+
 bool rt_jdbc_dialect_has(RtJdbcDialect dialect, RtJdbcType type) {
-    return dialect == RT_JDBC_POSTGRESQL || (type != RT_JDBC_ARRAY && type != RT_JDBC_INSTANT);
+    return dialect == RT_JDBC_POSTGRESQL || (!rt_jdbc_is_array(type) && type != RT_JDBC_INSTANT);
 }
 
 static bool is_number(RtJdbcType type) {
@@ -36,6 +48,7 @@ bool rt_jdbc_can_read(RtJdbcType column, RtJdbcType type) {
         return is_number(column);
     }
     return (is_moment(type) && is_moment(column)) ||
+           (rt_jdbc_is_array(type) && rt_jdbc_is_array(column)) ||
            (type == RT_JDBC_TEXT && column == RT_JDBC_OTHER);
 }
 
@@ -46,13 +59,15 @@ bool rt_jdbc_can_write(RtJdbcType column, RtJdbcType type) {
     case RT_JDBC_DECIMAL:
     case RT_JDBC_FLOAT:
     case RT_JDBC_DOUBLE: return is_number(type) || type == RT_JDBC_BOOLEAN;
-    case RT_JDBC_TEXT: return type != RT_JDBC_BYTES && type != RT_JDBC_ARRAY;
+    case RT_JDBC_TEXT: return type != RT_JDBC_BYTES && !rt_jdbc_is_array(type);
     case RT_JDBC_TIME: return type == column || is_moment(type) || type == RT_JDBC_TEXT;
     case RT_JDBC_DATE:
     case RT_JDBC_TIMESTAMP:
     case RT_JDBC_INSTANT: return type == RT_JDBC_DATE || is_moment(type) || type == RT_JDBC_TEXT;
-    case RT_JDBC_BYTES:
-    case RT_JDBC_ARRAY: return type == column || type == RT_JDBC_TEXT;
+    case RT_JDBC_BYTES: return type == column || type == RT_JDBC_TEXT;
+    case RT_JDBC_ARRAY:
+    case RT_JDBC_TIMESTAMP_ARRAY:
+    case RT_JDBC_INSTANT_ARRAY: return rt_jdbc_is_array(type) || type == RT_JDBC_TEXT;
     case RT_JDBC_OTHER:
     case RT_JDBC_ANY: return true;
     }
@@ -86,6 +101,10 @@ StdBytes rt_jdbc_respell(StdBytes value, RtJdbcType column, RtJdbcType type) {
 RtJdbcType rt_jdbc_parameter_type(RtJdbcType column, RtJdbcType type) {
     if (type == RT_JDBC_FLOAT && column != RT_JDBC_FLOAT) {
         return RT_JDBC_DOUBLE; // Its digits are then kept: 1.1, and not 1.100000023841858.
+    }
+    if (rt_jdbc_is_array(type)) { // It is spelt for its column, unless the zone must be moved.
+        bool is_moved = type == RT_JDBC_INSTANT_ARRAY && column == RT_JDBC_TIMESTAMP_ARRAY;
+        return is_moved ? type : RT_JDBC_ARRAY;
     }
     return type == RT_JDBC_TIMESTAMP && column == RT_JDBC_INSTANT ? column : type;
 }

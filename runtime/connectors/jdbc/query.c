@@ -60,8 +60,13 @@ void rt_jdbc_query_close(RtJdbcQuery *query) {
 // A wall time becomes an instant in the session's zone, in which it was written, and not the job's.
 static void append_fetched(RtJdbcQuery *query, const RtJdbcQueryField *field) {
     rt_jdbc_append_name(&query->sql, query->connection->url.dialect, field->column.name);
-    if (field->type == RT_JDBC_INSTANT && field->column.type == RT_JDBC_TIMESTAMP) {
+    RtJdbcType stored = field->column.type;
+    if (field->type == RT_JDBC_INSTANT && stored == RT_JDBC_TIMESTAMP) {
         rt_out_append_string(&query->sql, "::timestamptz");
+    } else if (field->type == RT_JDBC_INSTANT_ARRAY && stored == RT_JDBC_TIMESTAMP_ARRAY) {
+        rt_out_append_string(&query->sql, "::timestamptz[]");
+    } else if (field->type == RT_JDBC_TIMESTAMP_ARRAY && stored == RT_JDBC_INSTANT_ARRAY) {
+        rt_out_append_string(&query->sql, "::timestamp[]");
     }
 }
 

@@ -65,6 +65,9 @@ static Oid oid_of(RtJdbcType type) {
         if (known_types[i].type == type) {
             return known_types[i].oid;
         }
+        if (type != RT_JDBC_ARRAY && rt_jdbc_array_of(known_types[i].type) == type) {
+            return known_types[i].array_oid;
+        }
     }
     return 0;
 }
@@ -75,8 +78,7 @@ static void describe_type(RtJdbcColumn *column, Oid oid) {
     for (const Type *known = known_types; known < known_types + STD_COUNT(known_types); known++) {
         bool is_array = oid == known->array_oid;
         if (is_array || oid == known->oid) {
-            column->type = is_array ? RT_JDBC_ARRAY : known->type;
-
+            column->type = is_array ? rt_jdbc_array_of(known->type) : known->type;
             snprintf(column->type_name, sizeof column->type_name, "%s%s", known->name,
                      is_array ? "[]" : "");
         }

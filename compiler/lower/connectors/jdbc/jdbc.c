@@ -31,7 +31,7 @@ RtJdbcType jdbc_type_of(const SqlType *type) {
     case SQL_TIME: return RT_JDBC_TIME;
     case SQL_TIMESTAMP: return RT_JDBC_TIMESTAMP;
     case SQL_TIMESTAMP_LTZ: return RT_JDBC_INSTANT;
-    case SQL_ARRAY: return RT_JDBC_ARRAY;
+    case SQL_ARRAY: return rt_jdbc_array_of(jdbc_type_of(type->element));
     case SQL_NULL:
     case SQL_INTERVAL_MONTHS:
     case SQL_INTERVAL_MILLIS:
