@@ -24,10 +24,12 @@ set(tcc_object ${STC_GENERATED_DIR}/libtcc.o)
 add_custom_command(
     OUTPUT ${tcc_object}
     COMMAND ${CMAKE_LINKER} -r --whole-archive ${STC_TCC_ARCHIVE} -o ${tcc_object}
+    # In a call of its own, as GNU's and LLVM's objcopy disagree on whether renaming comes first.
+    COMMAND ${CMAKE_OBJCOPY} --globalize-symbol=in_sizeof --globalize-symbol=in_generic
+            ${tcc_object}
     COMMAND ${CMAKE_OBJCOPY} --redefine-sym global_expr=tcc_global_expr
             --redefine-sym cur_switch=tcc_cur_switch --redefine-sym in_sizeof=tcc_in_sizeof
-            --redefine-sym in_generic=tcc_in_generic --globalize-symbol=tcc_in_sizeof
-            --globalize-symbol=tcc_in_generic ${tcc_object}
+            --redefine-sym in_generic=tcc_in_generic ${tcc_object}
     COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=tcc_*
             --redefine-sym exit=libtcc_exit --redefine-sym __fprintf_chk=libtcc_print
             --redefine-sym open=libtcc_open ${tcc_object}

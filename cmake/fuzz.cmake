@@ -29,6 +29,6 @@ foreach(layer compiler codegen runtime stdlib)
     target_sources(${fuzz_program} PRIVATE ${archive})
     target_link_libraries(${fuzz_program} PRIVATE ${archive})
 endforeach()
-target_link_libraries(${fuzz_program} PRIVATE stc_snappy -l:libsnappy.so.1 ${STC_ARCHIVES} m
-                      Threads::Threads)
+target_link_libraries(${fuzz_program} PRIVATE stc_snappy -l:libsnappy.so.1 ${STC_ZIP_ARCHIVE}
+                      ${STC_ARCHIVES} m Threads::Threads)
 target_compile_definitions(${fuzz_program} PRIVATE FUZZ_TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests")
