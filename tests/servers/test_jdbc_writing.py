@@ -165,6 +165,14 @@ def test_a_time_in_an_array_is_written_as_one_alone(sql, postgresql, stored, dec
     assert postgresql.query("SELECT alone = many[1][1] FROM t;") == [("t",)]
 
 
+def test_an_array_of_instants_finds_its_key_among_wall_times(sql, postgresql):
+    postgresql.query("CREATE TABLE t (k TIMESTAMP[] PRIMARY KEY);")
+    columns = "k ARRAY<TIMESTAMP_LTZ(3)>, PRIMARY KEY (k) NOT ENFORCED"
+    rows = "SELECT ARRAY[TO_TIMESTAMP_LTZ(k, 0)] FROM s GROUP BY k HAVING COUNT(*) = 1"
+    sql(insert(postgresql, columns, rows), stdin="1\n1\n2\n", env={"TZ": "Europe/Paris"})
+    assert postgresql.query("SELECT k[1] FROM t;") == [("1970-01-01 01:00:02",)]
+
+
 def test_tls_is_used_as_the_url_says(sql, mysql, mariadb, postgresql):
     def attempt(database, parameters, status):
         database.query("CREATE TABLE IF NOT EXISTS t (k INT);")

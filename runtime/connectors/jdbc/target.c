@@ -116,10 +116,17 @@ static void append_insert(RtOutBuffer *sql, const RtJdbcTarget *target, int row_
     }
 }
 
-// PostgreSQL stores any scalar in a column of text, but compares only text with it.
-static bool needs_cast_to_text(const RtJdbcTarget *target, int index) {
-    return dialect_of(target) == RT_JDBC_POSTGRESQL &&
-           target->columns[index].type == RT_JDBC_TEXT && target->types[index] != RT_JDBC_TEXT;
+// PostgreSQL stores any scalar in a column of text, but compares only text with it. Likewise it
+// stores instants in an array of wall times.
+static const char *cast_for_comparing(const RtJdbcTarget *target, int index) {
+    RtJdbcType bound = target->types[index];
+    if (dialect_of(target) != RT_JDBC_POSTGRESQL) {
+        return "";
+    }
+    if (target->columns[index].type == RT_JDBC_TEXT && bound != RT_JDBC_TEXT) {
+        return "::varchar";
+    }
+    return bound == RT_JDBC_INSTANT_ARRAY ? "::timestamp[]" : "";
 }
 
 // DELETE FROM t WHERE a = ? AND b = ? OR a = ? AND b = ?
@@ -130,7 +137,7 @@ static void append_delete(RtOutBuffer *sql, const RtJdbcTarget *target, int row_
         const char *row_start = i == 0 ? " WHERE " : " OR ";
         append_column(sql, target, i % width == 0 ? row_start : " AND ", i % width, " = ");
         rt_jdbc_append_parameter(sql, dialect_of(target), i);
-        rt_out_append_string(sql, needs_cast_to_text(target, i % width) ? "::varchar" : "");
+        rt_out_append_string(sql, cast_for_comparing(target, i % width));
     }
 }
 
